@@ -1,0 +1,37 @@
+import contextvars
+import threading
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future, wait
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def in_background(work: Callable[[], Result]) -> Future[Result]:
+    """Start `work` on a daemon thread. An executor's threads would hold up Ctrl-C until every call returned."""
+    future: Future[Result] = Future()
+
+    def run() -> None:
+        try:
+            future.set_result(work())
+        except BaseException as error:
+            future.set_exception(error)
+
+    threading.Thread(target=contextvars.copy_context().run, args=(run,), daemon=True).start()
+    return future
+
+
+def side_by_side(work: Callable[[Item], Result], items: Iterable[Item], *, at_once: int = 16) -> list[Result]:
+    """The results in the items' order. A failure is raised only after the rest have finished, so none is lost."""
+    slots = threading.Semaphore(at_once)
+
+    def start(item: Item) -> Future[Result]:
+        slots.acquire()
+        future = in_background(lambda: work(item))
+        future.add_done_callback(lambda _: slots.release())
+        return future
+
+    futures = [start(item) for item in items]
+    wait(futures)
+    return [future.result() for future in futures]

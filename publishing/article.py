@@ -1,0 +1,30 @@
+from datetime import date
+
+from pydantic import BaseModel, ConfigDict
+
+
+class Reference(BaseModel):
+    """A source as readers see it. An upload has a label for a title and no URL."""
+
+    model_config = ConfigDict(frozen=True)
+
+    title: str
+    url: str = ""
+    publisher: str = ""
+    published: str = ""
+
+
+class Article(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    title: str
+    body: str  # Markdown without the title. It cites by id: [S3].
+    description: str = ""
+    author: str = ""
+    tags: tuple[str, ...] = ()
+    references: dict[str, Reference] = {}  # By id.
+    references_heading: str = "References"
+    slug: str = ""  # Made from the title when empty.
+    published: date | None = None  # Today when empty.
+    checked: bool = False  # Whether this exact text went through the citation audit.
+    offline: bool = False

@@ -1,0 +1,1 @@
+from pensieve.settings import *  # noqa: F403
