@@ -1,0 +1,50 @@
+"""BM25 over lists of terms."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+
+_SATURATION = 1.2
+_LENGTH_WEIGHT = 0.75
+
+
+class Index:
+    """Never changed once built, so threads may share it."""
+
+    def __init__(self, documents: Iterable[Sequence[str]]) -> None:
+        postings: defaultdict[str, list[tuple[int, int]]] = defaultdict(list)
+        self.lengths: list[int] = []
+        for position, document in enumerate(documents):
+            self.lengths.append(len(document))
+            for term, count in Counter(document).items():
+                postings[term].append((position, count))
+        self.postings = dict(postings)
+        self.total_length = sum(self.lengths)
+
+    def scores(self, query: Iterable[str]) -> dict[int, float]:
+        """The score of each document that has a term of the query, by its position."""
+        return scores_across([self], query)[0]
+
+
+def scores_across(indexes: Sequence[Index], query: Iterable[str]) -> list[dict[int, float]]:
+    """Each index's scores as if all were one index, so that they can be compared."""
+    documents = sum(len(index.lengths) for index in indexes)
+    usual_length = sum(index.total_length for index in indexes) / max(documents, 1)
+    results: list[dict[int, float]] = [{} for _ in indexes]
+    for term in dict.fromkeys(query):
+        holders = sum(len(index.postings.get(term, ())) for index in indexes)
+        rarity = math.log(1 + (documents - holders + 0.5) / (holders + 0.5))
+        for index, scores in zip(indexes, results, strict=True):
+            for position, count in index.postings.get(term, ()):
+                weight = _weight(count, index.lengths[position] / usual_length)
+                scores[position] = scores.get(position, 0.0) + rarity * weight
+    return results
+
+
+def best_first(scores: dict[int, float]) -> list[int]:
+    return sorted(scores, key=lambda position: (-scores[position], position))
+
+
+def _weight(count: int, relative_length: float) -> float:
+    damping = _SATURATION * (1 - _LENGTH_WEIGHT + _LENGTH_WEIGHT * relative_length)
+    return count * (_SATURATION + 1) / (count + damping)
