@@ -28,6 +28,7 @@ class ToolCall(Value):
     id: str
     name: str
     arguments: Json
+    malformed: bool = False  # What the model wrote was not a JSON object, so `arguments` is empty.
 
 
 class ToolResult(Value):
@@ -43,6 +44,20 @@ class Usage(Value):
     output_tokens: int = 0
     web_searches: int = 0
     estimated: bool = False  # The service reported nothing, so these come from the text's length.
+
+    @property
+    def prompt_tokens(self) -> int:
+        return self.input_tokens + self.cache_write_tokens + self.cache_read_tokens
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(
+            input_tokens=self.input_tokens + other.input_tokens,
+            cache_write_tokens=self.cache_write_tokens + other.cache_write_tokens,
+            cache_read_tokens=self.cache_read_tokens + other.cache_read_tokens,
+            output_tokens=self.output_tokens + other.output_tokens,
+            web_searches=self.web_searches + other.web_searches,
+            estimated=self.estimated or other.estimated,
+        )
 
 
 class Stop(StrEnum):
@@ -80,6 +95,27 @@ class Request(Value):
     tools: tuple[Tool, ...] = ()
     max_tokens: int = 8000
     effort: Effort | None = None
+    resend: int = 0  # Never sent. Sets a second try apart from the first, whose stored reply must not answer it.
+
+    @property
+    def provider(self) -> str:
+        return self.model.partition(":")[0]
+
+    @property
+    def model_name(self) -> str:
+        return self.model.partition(":")[2]
+
+
+class WebHit(Value):
+    url: str
+    title: str = ""
+    age: str = ""  # As the service words it, such as "3 days ago".
+
+
+class WebSearch(Value):
+    hits: tuple[WebHit, ...]
+    usage: Usage = Usage()
+    cost_usd: float | None = None
 
 
 class Provider(Protocol):
