@@ -36,15 +36,19 @@ def plain_text(node: SyntaxTreeNode, *, citations: bool = False) -> str:
     return _words(node, citations).strip()
 
 
-def split_title(text: str, *, citations: bool = False) -> tuple[str, str]:
+def split_title(text: str) -> tuple[str, str]:
     """The leading first-level heading as plain text, or "" if there is none, and the rest exactly as written."""
     blocks = parse(text).children
-    if not blocks or blocks[0].tag != "h1" or not blocks[0].map:
+    if not blocks or blocks[0].tag != "h1":
         return "", text
-    start, end = blocks[0].map
+    return plain_text(blocks[0]), without_block(text, blocks[0])
+
+
+def without_block(text: str, block: SyntaxTreeNode) -> str:
+    start, end = block.map or (0, 0)
     lines = _LINE.findall(text)
     before, after = "".join(lines[:start]), "".join(lines[end:])
-    return plain_text(blocks[0], citations=citations), (before if before.strip() else "") + after
+    return (before if before.strip("\ufeff \t\r\n") else "") + after
 
 
 @cache

@@ -1,0 +1,92 @@
+"""`posts.json`, which may also hold entries of any shape that others wrote."""
+
+import json
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from publishing.errors import SiteError
+from publishing.models import Publication
+from publishing.site import Site
+
+Entry = dict[str, Any]
+
+_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+_as_json = json.JSONEncoder(ensure_ascii=False).encode
+
+
+def entry_for(post: Publication, site: Site) -> Entry:
+    return {
+        "id": post.slug,
+        "slug": post.slug,
+        "title": post.title,
+        "description": post.description,
+        "date": post.date.isoformat(),
+        "updated": post.updated.isoformat(),
+        "tags": post.tags,
+        "author": post.author,
+        "url": site.post_route(post.slug),
+        "path": site.relative(site.post_file(post.slug)),
+    }
+
+
+def read(file: Path) -> list[Any]:
+    try:
+        return decode(file.read_bytes(), file)
+    except FileNotFoundError:
+        return []
+
+
+def decode(content: bytes | str, file: Path) -> list[Any]:
+    advice = "It was left as it is. Repair it or move it away, then try again."
+    try:
+        entries = json.loads(content)
+    except ValueError as error:
+        raise SiteError(f"{file} is not valid JSON ({error}). {advice}") from None
+    if not isinstance(entries, list):
+        raise SiteError(f"{file} must hold a JSON array of posts. {advice}")
+    return entries
+
+
+def encode(entries: Sequence[Any]) -> bytes:
+    """Newest first and an entry to a line, which keeps diffs small and is far quicker than indenting."""
+    lines = ",\n".join(f"  {_as_json(entry)}" for entry in sorted(entries, key=_day, reverse=True))
+    return f"[\n{lines}\n]\n".encode(errors="backslashreplace")
+
+
+def with_entries(entries: Sequence[Any], ours: Sequence[Entry], file: Path) -> list[Any]:
+    """Entries that exist change in place, keeping any keys added by hand. New ones go first."""
+    new = {entry["slug"]: entry for entry in ours}
+    merged = list(entries)
+    for at, entry in enumerate(entries):
+        if update := new.pop(slug_of(entry), None):
+            if entry.get("id") != update["id"] or Path(str(entry.get("path"))).name != Path(update["path"]).name:
+                raise SiteError(f"{file} lists another post as {update['slug']!r}. Rename that one, then try again.")
+            merged[at] = entry | update
+    return [*reversed(new.values()), *merged]
+
+
+def slug_of(entry: Any) -> str:
+    return str(entry.get("slug") or "") if isinstance(entry, dict) else ""
+
+
+def names_in_use(file: Path) -> frozenset[str]:
+    try:
+        status = file.stat()
+    except FileNotFoundError:
+        return frozenset()
+    return _names(file, (status.st_ino, status.st_size, status.st_mtime_ns))
+
+
+@lru_cache(maxsize=2)  # A back catalogue asks once for each of its posts.
+def _names(file: Path, version: tuple[int, int, int]) -> frozenset[str]:
+    entries = [entry for entry in read(file) if isinstance(entry, dict)]
+    names = (str(entry[key]) for entry in entries for key in ("slug", "id", "url") if key in entry)
+    return frozenset(name.rstrip("/").rpartition("/")[2].lower() for name in names)
+
+
+def _day(entry: Any) -> str:
+    match = _DAY.match(str(entry.get("date"))) if isinstance(entry, dict) else None
+    return match[0] if match else ""
