@@ -1,0 +1,38 @@
+import re
+from contextlib import suppress
+
+import yaml
+from markdown_it import MarkdownIt
+from mdit_py_plugins.footnote import footnote_plugin
+
+from pipeline.web.readers import markup
+from pipeline.web.readers.dates import iso_date
+from pipeline.web.readers.decoding import decode_text
+from pipeline.web.readers.html import names
+from pipeline.web.readers.reading import Reading
+
+_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?\n)(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
+_PARSER = MarkdownIt("js-default", {"html": True}).use(footnote_plugin)
+
+
+def read(data: bytes, content_type: str) -> Reading:
+    fields, body = _split("\n".join(decode_text(data, content_type).splitlines()))
+    tree = markup.parse(f"<body>{_PARSER.render(body)}")
+    return Reading(
+        markup.visible_text(tree),
+        titles=[names(fields.get("title")), markup.first_heading(tree)],
+        author=names(fields.get("author") or fields.get("authors")),
+        publisher=names(fields.get("publisher")),
+        published=iso_date(names(fields.get("date"))),
+    )
+
+
+def _split(source: str) -> tuple[dict[str, object], str]:
+    """Front matter and body. A block that is no YAML mapping stays in the body, so that no words are lost."""
+    if block := _FRONT_MATTER.match(source):
+        with suppress(yaml.YAMLError, RecursionError):
+            # This loader leaves every value a string: a title may be "1984" or "No".
+            fields = yaml.load(block[1], yaml.BaseLoader)
+            if isinstance(fields, dict):
+                return {key.lower(): value for key, value in fields.items()}, source[block.end() :]
+    return {}, source
