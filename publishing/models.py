@@ -7,8 +7,8 @@ class Publication(models.Model):
     """A post on one site. Its file and its entry in the index are exports of this row."""
 
     class Status(models.TextChoices):
+        SAVED = "saved"  # This version may not have reached the site yet.
         PUBLISHED = "published"
-        PREVIEW = "preview"
 
     site = models.CharField(max_length=50)
     key = models.TextField(help_text="What the post was made from. The same key updates the same post.")
@@ -24,7 +24,7 @@ class Publication(models.Model):
     offline = models.BooleanField(default=False)
     markdown = models.TextField(blank=True)
     mdx = models.TextField(help_text="The whole file, front matter included.")
-    status = models.CharField(max_length=20, choices=Status)
+    status = models.CharField(max_length=20, choices=Status, default=Status.SAVED)
     path = models.TextField()
 
     class Meta:
@@ -33,7 +33,7 @@ class Publication(models.Model):
             models.UniqueConstraint(fields=["site", "key"], name="one_post_for_a_key"),
             models.UniqueConstraint(fields=["site", "slug"], name="one_post_for_a_slug"),
             models.CheckConstraint(
-                condition=models.Q(offline=False) | models.Q(status="preview"), name="offline_posts_are_previews"
+                condition=models.Q(offline=False) | models.Q(site="preview"), name="offline_posts_are_previews"
             ),
         ]
 

@@ -49,6 +49,14 @@ def write_posts(publications: Sequence[Publication], site: Site) -> None:
 
 
 @transaction.atomic
+def mark_published(publications: Sequence[Publication]) -> None:
+    """Record that these versions were written and deployed. A version saved since then still waits."""
+    for post in publications:
+        post.status = Publication.Status.PUBLISHED
+        Publication.objects.filter(pk=post.pk, mdx=post.mdx).update(status=post.status)
+
+
+@transaction.atomic
 def _save(article: Article, body: str, site: Site, key: str) -> Publication:
     post = Publication.objects.select_for_update().filter(site=site.name, key=key).first()
     post = post or _new_post(article, site, key)
@@ -57,6 +65,7 @@ def _save(article: Article, body: str, site: Site, key: str) -> Publication:
     if (post.markdown, _file(post, body)) != before:
         post.updated = max(_today(), post.date) if post.pk else post.date
         post.mdx = _file(post, body)
+        post.status = Publication.Status.SAVED
         post.save()
         post.history.create(markdown=post.markdown, mdx=post.mdx)
     elif post.path != old_path:
@@ -68,9 +77,8 @@ def _new_post(article: Article, site: Site, key: str) -> Publication:
     wanted = wanted_slug(article.slug, article.title)
     saved = Publication.objects.filter(site=site.name, slug__startswith=wanted).values_list("slug", flat=True)
     slug = free_slug(wanted, {name for name in _names_on(site) if name.startswith(wanted)}.union(saved.order_by()))
-    status = Publication.Status.PREVIEW if site.name == PREVIEW else Publication.Status.PUBLISHED
     day = article.published or _today()
-    return Publication(site=site.name, key=key, slug=slug, status=status, date=day, updated=day)
+    return Publication(site=site.name, key=key, slug=slug, date=day, updated=day)
 
 
 def _names_on(site: Site) -> list[str]:

@@ -35,7 +35,9 @@ class Migration(migrations.Migration):
                 ("mdx", models.TextField(help_text="The whole file, front matter included.")),
                 (
                     "status",
-                    models.CharField(choices=[("published", "Published"), ("preview", "Preview")], max_length=20),
+                    models.CharField(
+                        choices=[("saved", "Saved"), ("published", "Published")], default="saved", max_length=20
+                    ),
                 ),
                 ("path", models.TextField()),
             ],
@@ -45,7 +47,7 @@ class Migration(migrations.Migration):
                     models.UniqueConstraint(fields=("site", "key"), name="one_post_for_a_key"),
                     models.UniqueConstraint(fields=("site", "slug"), name="one_post_for_a_slug"),
                     models.CheckConstraint(
-                        condition=models.Q(("offline", False), ("status", "preview"), _connector="OR"),
+                        condition=models.Q(("offline", False), ("site", "preview"), _connector="OR"),
                         name="offline_posts_are_previews",
                     ),
                 ],

@@ -1,0 +1,226 @@
+import json
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from datetime import date
+from pathlib import Path
+
+import pytest
+import yaml
+from django.db import connection
+
+from publishing import disk, posts
+from publishing.article import Article
+from publishing.errors import BadArticle, SiteError
+from publishing.models import Publication
+from publishing.posts import mark_published, save_post, write_posts
+
+pytestmark = pytest.mark.django_db
+
+
+def save(site, key="one", **fields):
+    return save_post(Article(**{"title": "Rain", "body": "Wet."} | fields), site, key=key)
+
+
+def publish(site, key="one", **fields):
+    post = save(site, key, **fields)
+    write_posts([post], site)
+    return post
+
+
+def listed(site):
+    return json.loads(site.index_file.read_bytes())
+
+
+def header(post):
+    return yaml.safe_load(Path(post.path).read_text().split("---\n")[1])
+
+
+def put(file, text):
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_text(text)
+
+
+def test_a_post_is_a_file_and_an_entry(site):
+    post = publish(site, description="Two\nlines", author="Ada", tags=("a", "a", ""), published=date(2020, 1, 2))
+
+    shared = {"slug": "rain", "title": "Rain", "description": "Two lines", "author": "Ada", "tags": ["a"]}
+    shared |= {"date": "2020-01-02", "updated": "2020-01-02"}
+    assert listed(site) == [
+        shared | {"id": "rain", "url": "/research/notes/rain", "path": "content/research/notes/rain.mdx"}
+    ]
+    assert post.path == str(site.root / "content/research/notes/rain.mdx")
+    assert header(post).items() >= (shared | {"checked": False}).items()
+    assert Path(post.path).read_text().endswith("---\n\nWet.\n")
+    assert sorted(file.name for file in site.root.rglob("*") if file.is_file()) == ["posts.json", "rain.mdx"]
+
+
+def test_files_have_ordinary_permissions(site, tmp_path):
+    put(tmp_path / "ordinary", "")
+    assert Path(publish(site).path).stat().st_mode == (tmp_path / "ordinary").stat().st_mode
+
+
+def test_the_same_key_updates_the_post(site):
+    first = publish(site, published=date(2020, 1, 2))
+    second = publish(site, title="Snow", body="Cold.", checked=True)
+
+    assert (second.pk, second.slug, second.date) == (first.pk, "rain", date(2020, 1, 2))
+    assert second.updated > first.updated
+    assert [version.markdown for version in second.history.all()] == ["Wet.", "Cold."]
+    assert [entry["title"] for entry in listed(site)] == ["Snow"]
+    assert header(second)["checked"] is True
+
+
+def test_only_the_version_that_went_out_counts_as_published(site):
+    first = publish(site)
+    mark_published([first])
+    assert save(site).status == "published"
+
+    save(site, body="Changed.")
+    mark_published([first])
+    assert Publication.objects.get().status == "saved"
+
+
+def test_the_same_article_changes_nothing(site):
+    first = publish(site, published=date(2020, 1, 2))
+    files = [Path(first.path).stat().st_ino, site.index_file.stat().st_ino]
+    again = publish(site)
+    assert (again.updated, again.history.count()) == (first.updated, 1)
+    assert [Path(first.path).stat().st_ino, site.index_file.stat().st_ino] == files
+
+
+@pytest.mark.parametrize(
+    ("fields", "slug"),
+    [
+        ({"title": "What’s new: Größe & café?"}, "whats-new-grosse-cafe"),
+        ({"title": "Привет, мир"}, "privet-mir"),
+        ({"title": "北京的雨"}, "bei-jing-de-yu"),
+        ({"title": "???"}, "post"),
+        ({"title": "Index"}, "index-2"),
+        ({"title": "seven77 " * 30}, "-".join(["seven77"] * 10)),
+        ({"title": "x" * 300}, "x" * 80),
+        ({"slug": "old_name"}, "old_name"),
+        ({"slug": "../../Etc"}, "etc"),
+    ],
+)
+def test_slugs(site, fields, slug):
+    assert save(site, **fields).slug == slug
+
+
+def test_a_slug_avoids_every_other_post(site):
+    save(site, "other")
+    put(site.posts_folder / "Rain-2.MDX", "theirs")
+    put(site.posts_folder / "rain-3.md", "theirs")
+    put(site.index_file, json.dumps([{"slug": "rain-4"}, {"url": "/notes/rain-5/"}]))
+    assert publish(site).slug == "rain-6"
+
+
+def test_a_lost_race_for_a_slug_takes_the_next(site, monkeypatch):
+    save(site, "winner")
+    stale = iter(["rain"])
+    free_slug = posts.free_slug
+    monkeypatch.setattr(posts, "free_slug", lambda *arguments: next(stale, None) or free_slug(*arguments))
+    assert save(site).slug == "rain-2"
+
+
+@pytest.mark.django_db(transaction=True)
+def test_writers_side_by_side_lose_nothing(site):
+    def work(number):
+        try:
+            return publish(site, f"key-{number % 6}").slug
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(12) as pool:
+        slugs = set(pool.map(work, range(12)))
+    assert len(slugs) == Publication.objects.count() == 6
+    assert sorted(entry["slug"] for entry in listed(site)) == sorted(slugs)
+
+
+def test_the_lock_holds_against_another_process(site):
+    script = (
+        "import pathlib, sys; from publishing import disk, site; disk.LOCK_WAIT_SECONDS = 0\n"
+        "with disk.locked(site.Site(pathlib.Path(sys.argv[1]))): pass"
+    )
+    with disk.locked(site):
+        other = subprocess.run([sys.executable, "-c", script, site.root], capture_output=True, text=True)
+    assert "Another process is still publishing" in other.stderr
+
+
+def test_the_index_is_newest_first_and_keeps_what_others_wrote(site):
+    theirs = [{"slug": "x", "date": "2022-01-01T10:00:00Z", "hero": {"é": "\ud83d"}}, {"title": "Undated"}, 7]
+    put(site.index_file, json.dumps(theirs))
+    for title, year in [("a", 2023), ("b", 2021), ("c", 2023)]:
+        publish(site, title, title=title, published=date(year, 1, 1))
+    publish(site, "a", title="a", body="Changed.")
+
+    entries = listed(site)
+    assert [entry["slug"] for entry in entries[:4]] == ["c", "a", "x", "b"]
+    assert [entries[2], *entries[4:]] == theirs
+
+
+@pytest.mark.parametrize("content", ["", "[{", '{"posts": []}'])
+def test_a_broken_index_is_left_alone(site, content):
+    post = save(site)
+    put(site.index_file, content)
+    with pytest.raises(SiteError, match=r"posts\.json.*left as it is"):
+        write_posts([post], site)
+    assert site.index_file.read_text() == content
+    assert not Path(post.path).exists()
+
+
+@pytest.mark.parametrize("theirs", ["content/research/notes/rain.mdx", "content/blog/en/posts.json"])
+def test_a_post_that_appeared_since_saving_is_not_overwritten(site, theirs):
+    post = save(site)
+    put(site.root / theirs, '[{"slug": "rain"}]')
+    with pytest.raises(SiteError, match="then try again"):
+        write_posts([post], site)
+    assert (site.root / theirs).read_text() == '[{"slug": "rain"}]'
+
+
+def test_a_crash_before_the_index_mends_on_repeat(site, monkeypatch):
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr(posts.index, "encode", lambda entries: 1 / 0)
+        publish(site)
+    assert site.post_file("rain").exists() and not site.index_file.exists()
+
+    publish(site)
+    assert [entry["slug"] for entry in listed(site)] == ["rain"]
+
+
+def test_a_full_disk_leaves_the_old_post_whole(site, monkeypatch):
+    def full(descriptor):
+        raise OSError(28, "No space left on device")
+
+    first = publish(site)
+    monkeypatch.setattr(os, "fsync", full)
+    with pytest.raises(SiteError, match="No space left"):
+        publish(site, body="Changed.")
+    assert [file.read_text() for file in site.posts_folder.iterdir()] == [first.mdx]
+
+
+def test_a_site_that_cannot_be_written_is_named(site):
+    put(site.root, "a file, not a folder")
+    with pytest.raises(SiteError, match=f"Cannot write to {site.root}.*PENSIEVE_SITE_DIR"):
+        publish(site)
+
+
+def test_an_offline_article_goes_only_to_the_preview(site, tmp_path):
+    post = publish(site.preview(tmp_path / "preview"), offline=True)
+    assert header(post)["offline"] is True
+    assert post.mdx.split("---\n\n")[1].startswith(
+        "> **Offline preview.** This article was put together without a model"
+    )
+
+    with pytest.raises(BadArticle, match="offline"):
+        save(site, offline=True)
+    with pytest.raises(BadArticle, match="offline"):
+        write_posts([post], site)
+    assert not site.root.exists()
+
+
+def test_writing_uses_no_database(site, django_assert_num_queries):
+    post = save(site, title="A\0B", body="C\0D")
+    with django_assert_num_queries(0):
+        write_posts([post], site)
