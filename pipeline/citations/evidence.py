@@ -1,0 +1,109 @@
+"""Choosing the sentences of a source that a judge needs in order to decide one claim."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
+
+from pipeline.citations.claims import Claim
+from pipeline.citations.figures import find_figures, stated_figures
+from pipeline.citations.names import MONTH, names_a_part
+from pipeline.citations.questions import Excerpt, Question, Sentence
+from pipeline.citations.sources import Snapshot, SourceText, snapshot_of
+from pipeline.library.ranking import best_first
+from pipeline.library.sentences import is_heading, quotation_spans
+from pipeline.library.words import terms
+
+_WORDS_PER_CLAIM = 600
+_FEWEST_WORDS_PER_SOURCE = 300
+# Each sentence costs its number too, and a menu has hundreds of one-word sentences.
+_MOST_SENTENCES = 50
+_NEIGHBOUR_WEIGHT = 0.3
+_CONTEXT_WEIGHT = 0.2
+_SEARCHED_FOR_FIGURES = 100
+_LONGEST_CONTEXT = 300
+_DATE = re.compile(
+    rf"\b{MONTH}\b.{{0,8}}\b\d{{4}}\b|\b\d{{4}}[-/年]\d\d?[-/月]\d|\b\d\d?[/.]\d\d?[/.]\d\d", re.IGNORECASE
+)
+
+
+def ask_about(claim: Claim, sources: Sequence[SourceText]) -> Question:
+    words = max(_WORDS_PER_CLAIM // max(len(sources), 1), _FEWEST_WORDS_PER_SOURCE)
+    context = claim.before[-_LONGEST_CONTEXT:]
+    text = f"“{claim.text}”" if claim.place == "block quote" and claim.text[0] not in '“"' else claim.text
+    excerpts = tuple(_excerpt(text, context, source, words) for source in sources)
+    return Question(claim=text, context=context, excerpts=excerpts)
+
+
+def _excerpt(claim: str, context: str, source: SourceText, words: int) -> Excerpt:
+    snapshot = snapshot_of(source)
+    numbers = sorted(_choose(claim, context, snapshot, words))
+    return Excerpt(
+        source=source.id,
+        digest=source.digest,
+        publisher=source.publisher,
+        published=source.published,
+        sentences=tuple(Sentence(number=number, text=snapshot.sentences[number]) for number in numbers),
+    )
+
+
+def _choose(claim: str, context: str, snapshot: Snapshot, words: int) -> set[int]:
+    ranked = _ranked(claim, context, snapshot)
+    chosen = {0, *ranked[:1], *_quoted(claim, snapshot)}
+    words -= sum(snapshot.lengths[number] for number in chosen)
+    wanted = chain(
+        _holding_figures(claim, snapshot, ranked),
+        ranked[:3],
+        _datelines(snapshot),
+        _heading_above(snapshot, ranked[0] if ranked else 0),
+        ranked,
+        range(len(snapshot.sentences)),
+    )
+    for number in islice(wanted, 10 * _MOST_SENTENCES):
+        if number not in chosen and snapshot.lengths[number] <= words and len(chosen) < _MOST_SENTENCES:
+            chosen.add(number)
+            words -= snapshot.lengths[number]
+    return chosen
+
+
+def _ranked(claim: str, context: str, snapshot: Snapshot) -> list[int]:
+    own = snapshot.index.scores(terms(claim))
+    scores = dict(own)
+    for number, score in own.items():
+        for neighbour in (number - 1, number + 1):
+            if 0 <= neighbour < len(snapshot.sentences):
+                scores[neighbour] = scores.get(neighbour, 0) + _NEIGHBOUR_WEIGHT * score
+    # "It rose again" is about whatever the sentence before named.
+    for number, score in snapshot.index.scores(terms(context)).items():
+        scores[number] = scores.get(number, 0) + _CONTEXT_WEIGHT * score
+    return best_first(scores)
+
+
+def _quoted(claim: str, snapshot: Snapshot) -> Iterator[int]:
+    for start, end in quotation_spans(claim):
+        for numbers, _ in islice(snapshot.wording.occurrences(claim[start + 1 : end - 1]), 2):
+            yield from numbers
+
+
+def _holding_figures(claim: str, snapshot: Snapshot, ranked: list[int]) -> Iterator[int]:
+    for figure in find_figures(claim):
+        if names_a_part(figure):
+            numbered = re.compile(rf"\W*(?:\w+ )?{re.escape(figure.text)}\.?(?:\s|$)")
+            holders = (number for number, _ in snapshot.index.postings.get(figure.text, ()))
+            yield from islice((number for number in holders if numbered.match(snapshot.sentences[number])), 2)
+        elif not figure.is_casual:
+            holders = (
+                number
+                for number in ranked[:_SEARCHED_FOR_FIGURES]
+                if any(map(figure.is_stated_by, stated_figures(snapshot.sentences[number])))
+            )
+            yield from islice(holders, 2)
+
+
+def _datelines(snapshot: Snapshot) -> Iterator[int]:
+    opening = enumerate(snapshot.sentences[:100])
+    return islice((number for number, text in opening if snapshot.lengths[number] <= 15 and _DATE.search(text)), 2)
+
+
+def _heading_above(snapshot: Snapshot, number: int) -> Iterator[int]:
+    above = range(number - 1, max(number - 40, 0), -1)
+    return islice((earlier for earlier in above if is_heading(snapshot.sentences[earlier])), 1)

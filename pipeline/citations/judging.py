@@ -1,0 +1,169 @@
+"""Putting questions to a model and reading its answers. Calling it is the caller's business."""
+
+import math
+import re
+from collections.abc import Iterable, Sequence
+from importlib.resources import files
+from typing import Any, get_args
+
+from pydantic import BaseModel, ValidationError, field_validator
+
+from pipeline.citations.questions import Answer, Derivation, Excerpt, Finding, Operation, Question, Reference
+from pipeline.library.words import count_words
+
+JUDGE_PROMPT = files(__package__).joinpath("judge.md").read_text(encoding="utf-8")
+
+# Answers are written one after another, so the number of claims decides how long a call takes.
+_CLAIMS_PER_BATCH = 12
+_WORDS_PER_BATCH = 7500
+_UNCITED_PER_CLAIM = 3
+_MARKER = re.compile(r"<(?=\s*/?\s*(?:sources?|claims?|before|text)\b)", re.IGNORECASE)
+_REFERENCE = re.compile(r"\[?(?:(.+):)?\s*(\d{1,9})\]?")
+
+
+def _record(**properties: dict[str, Any]) -> dict[str, Any]:
+    return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
+
+
+def _list_of(items: dict[str, Any]) -> dict[str, Any]:
+    return {"type": "array", "items": items}
+
+
+# Each record ends with a short field: after long free text, a model may close the whole list.
+_DERIVATION = _record(
+    figure={"type": "string"},
+    inputs=_list_of({"type": "number"}),
+    operation={"type": "string", "enum": list(get_args(Operation))},
+)
+_VERDICT = _record(
+    claim={"type": "integer"},
+    evidence=_list_of({"type": "string"}),
+    derived=_list_of(_DERIVATION),
+    note={"type": "string"},
+    verdict={"type": "string", "enum": list(get_args(Finding))},
+)
+ANSWER_SCHEMA: dict[str, Any] = {"title": "Verdicts", **_record(verdicts=_list_of(_VERDICT))}
+
+
+class _Verdict(BaseModel):
+    claim: int
+    evidence: list[str] = []
+    derived: list[Derivation] = []
+    note: str = ""
+    verdict: Finding
+
+    @field_validator("verdict", mode="before")
+    @classmethod
+    def _in_any_case(cls, value: object) -> object:
+        return value.lower() if isinstance(value, str) else value
+
+
+class _Verdicts(BaseModel):
+    verdicts: list[_Verdict]
+
+
+def batches(questions: Sequence[Question]) -> list[list[Question]]:
+    """Groups of about equal size, in which claims on one source stay together and share its sentences."""
+    total = sum(map(_weight, questions))
+    limit = total / max(math.ceil(total / _CLAIMS_PER_BATCH), 1)
+    groups: list[list[Question]] = []
+    for question in sorted(questions, key=lambda asked: sorted(excerpt.source for excerpt in asked.excerpts)):
+        if groups and sum(map(_weight, groups[-1])) < limit and _words([*groups[-1], question]) <= _WORDS_PER_BATCH:
+            groups[-1].append(question)
+        else:
+            groups.append([question])
+    return groups
+
+
+def present(batch: Sequence[Question]) -> str:
+    """The user message. Claims are numbered from 1, in the batch's order."""
+    excerpts = {excerpt.source: excerpt for question in batch for excerpt in question.excerpts}
+    shown = _shown(batch)
+    sources = [_source(excerpt, shown[source]) for source, excerpt in excerpts.items()]
+    claims = [_claim(number, question) for number, question in enumerate(batch, 1)]
+    return "\n\n".join([*sources, *claims, f"Give one verdict for each claim, from 1 to {len(batch)}."])
+
+
+def read_answers(batch: Sequence[Question], data: object) -> list[Answer]:
+    """The answers in the batch's order, or a ValueError that tells the model everything it must mend."""
+    verdicts = _parse(data)
+    shown = _shown(batch)
+    answers, faults = [], []
+    for number, question in enumerate(batch, 1):
+        given = [verdict for verdict in verdicts if verdict.claim == number]
+        try:
+            answers.append(_answer(question, given, shown))
+        except ValueError as fault:
+            faults.append(f"Claim {number} {fault}")
+    if faults:
+        raise ValueError(" ".join([*faults, f"Answer again with one verdict for each of claims 1 to {len(batch)}."]))
+    return answers
+
+
+def _weight(question: Question) -> float:
+    return 1 if question.excerpts else 1 / _UNCITED_PER_CLAIM
+
+
+def _words(batch: Iterable[Question]) -> int:
+    return sum(count_words(text) for sentences in _shown(batch).values() for text in sentences.values())
+
+
+def _shown(batch: Iterable[Question]) -> dict[str, dict[int, str]]:
+    shown: dict[str, dict[int, str]] = {}
+    for excerpt in (excerpt for question in batch for excerpt in question.excerpts):
+        shown.setdefault(excerpt.source, {}).update((each.number, each.text) for each in excerpt.sentences)
+    return shown
+
+
+def _source(excerpt: Excerpt, sentences: dict[int, str]) -> str:
+    details = {"id": excerpt.source, "publisher": excerpt.publisher, "published": excerpt.published}
+    attributes = " ".join(f'{name}="{_attribute(value)}"' for name, value in details.items() if value)
+    lines = [f"{number} {_inert(sentences[number])}" for number in sorted(sentences)]
+    return "\n".join([f"<source {attributes}>", *lines, "</source>"])
+
+
+def _claim(number: int, question: Question) -> str:
+    cites = " ".join(excerpt.source for excerpt in question.excerpts) or "nothing"
+    before = f"<before>{_inert(question.context)}</before>\n" if question.context else ""
+    return f'<claim number="{number}" cites="{cites}">\n{before}<text>{_inert(question.claim)}</text>\n</claim>'
+
+
+def _inert(text: str) -> str:
+    """On one line and with none of our markers, so that it can pose neither as a sentence nor as a claim."""
+    return _MARKER.sub("&lt;", " ".join(text.split()))
+
+
+def _attribute(value: str) -> str:
+    return re.sub(r'[<>"]', "", " ".join(value.split()))[:200]
+
+
+def _parse(data: object) -> list[_Verdict]:
+    try:
+        return _Verdicts.model_validate(data).verdicts
+    except ValidationError as error:
+        faults = [f"{'.'.join(map(str, fault['loc'])) or 'the reply'}: {fault['msg']}" for fault in error.errors()[:5]]
+        raise ValueError(f"The reply does not fit the schema ({'; '.join(faults)}).") from None
+
+
+def _answer(question: Question, given: Sequence[_Verdict], shown: dict[str, dict[int, str]]) -> Answer:
+    if len(given) != 1:
+        raise ValueError("has more than one verdict." if given else "has no verdict.")
+    verdict, cited = given[0], [excerpt.source for excerpt in question.excerpts]
+    if not cited:
+        return Answer(verdict="opinion" if verdict.verdict == "opinion" else "unsupported", note=verdict.note)
+    sentences = tuple(_reference(written, cited, shown) for written in verdict.evidence)
+    if verdict.verdict == "supported" and not sentences:
+        raise ValueError("is called supported, but has no evidence. Give the sentences that support it.")
+    return Answer(verdict=verdict.verdict, sentences=sentences, note=verdict.note, derivations=tuple(verdict.derived))
+
+
+def _reference(written: str, cited: Sequence[str], shown: dict[str, dict[int, str]]) -> Reference:
+    match = _REFERENCE.fullmatch(written.strip())
+    source = match and (match[1] or (cited[0] if len(cited) == 1 else None))
+    if not match or not source:
+        raise ValueError(f'has the evidence "{written[:40]}". Write a source and a sentence number: "{cited[0]}:12".')
+    if source not in cited:
+        raise ValueError(f"does not cite {source}. Judge it by {' and '.join(cited)} alone.")
+    if int(match[2]) not in shown[source]:
+        raise ValueError(f"points at sentence {match[2]} of {source}, which was not shown.")
+    return Reference(source=source, number=int(match[2]))

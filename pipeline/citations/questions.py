@@ -1,0 +1,65 @@
+"""What a judge is asked, and what it answers."""
+
+import hashlib
+from collections.abc import Callable, Sequence
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+Finding = Literal["supported", "partial", "unsupported", "contradicted", "opinion"]
+Operation = Literal["sum", "difference", "product", "ratio", "share", "change", "unit", "date"]
+
+
+class Frozen(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class Sentence(Frozen):
+    number: int
+    text: str
+
+
+class Excerpt(Frozen):
+    """The sentences of one source that bear on a claim, in order. Sentence 0 is the title."""
+
+    source: str
+    digest: str
+    publisher: str = ""
+    published: str = ""
+    sentences: tuple[Sentence, ...]
+
+
+class Question(Frozen):
+    """With no excerpts the sentence cites nothing, and the only question is whether it is opinion."""
+
+    claim: str
+    context: str = ""
+    excerpts: tuple[Excerpt, ...] = ()
+
+    @property
+    def key(self) -> str:
+        """Covers the numbered sentences too, because an answer's numbers mean nothing under another numbering."""
+        return hashlib.sha256(self.model_dump_json().encode()).hexdigest()
+
+
+class Reference(Frozen):
+    source: str
+    number: int
+
+
+class Derivation(Frozen):
+    """How a figure in the claim follows from numbers in the evidence."""
+
+    figure: str
+    inputs: tuple[float, ...]
+    operation: Operation
+
+
+class Answer(Frozen):
+    verdict: Finding
+    sentences: tuple[Reference, ...] = ()
+    note: str = ""
+    derivations: tuple[Derivation, ...] = ()
+
+
+Judge = Callable[[Sequence[Question]], Sequence[Answer]]

@@ -1,0 +1,94 @@
+"""What was really retrieved, made ready for checking claims against."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from pipeline.citations.addresses import comparable, find_addresses
+from pipeline.citations.wording import Wording
+from pipeline.library.ranking import Index
+from pipeline.library.sentences import split_sentences
+from pipeline.library.words import count_words, terms
+
+_PART_NUMBER = re.compile(
+    r"(?:^[^\w\n]{0,8}|(?:section|article|clause|paragraph|chapter|version|annex|appendix|recital|rule|table|figure"
+    r"|part|§|(?<=[A-Z])v|\bv)s?[ .]?)(\d+(?:\.\d+)*)",
+    re.IGNORECASE | re.MULTILINE,
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SourceText:
+    """`text` is all that was visible, one paragraph to a line. `main_text`, if given, leaves out menus and comments."""
+
+    id: str
+    title: str
+    text: str
+    digest: str
+    main_text: str = ""
+    url: str = ""
+    aliases: tuple[str, ...] = ()
+    publisher: str = ""
+    published: str = ""
+
+
+class Snapshot:
+    """A text as numbered sentences; number 0 is its title."""
+
+    def __init__(self, title: str, text: str, main_text: str = "") -> None:
+        self.sentences = [" ".join(title.split()), *split_sentences(text)]
+        self._main_text = main_text if main_text != text else ""
+
+    @cached_property
+    def index(self) -> Index:
+        return Index(map(terms, self.sentences))
+
+    @cached_property
+    def lengths(self) -> list[int]:
+        return [count_words(sentence) for sentence in self.sentences]
+
+    @cached_property
+    def wording(self) -> Wording:
+        return Wording(self.sentences)
+
+    def mentions(self, address: str) -> bool:
+        """Whether a web or mail address stands in the text, whole."""
+        if address.startswith("mailto:"):
+            return self.wording.holds(address.removeprefix("mailto:"))
+        return comparable(address) in self._addresses
+
+    def has_part(self, number: str) -> bool:
+        """Whether the text has a section, clause or version of this number."""
+        return number.removesuffix(".0") in self._parts
+
+    def is_outside_main(self, number: int) -> bool:
+        return bool(number and self._main_text) and not self._main_wording.holds(self.sentences[number])
+
+    @cached_property
+    def _addresses(self) -> set[str]:
+        return {comparable(address) for _, address in find_addresses("\n".join(self.sentences))}
+
+    @cached_property
+    def _parts(self) -> set[str]:
+        numbers = _PART_NUMBER.findall("\n".join(self.sentences))
+        return {part for number in numbers for part in (number.removesuffix(".0"), number.partition(".")[0])}
+
+    @cached_property
+    def _main_wording(self) -> Wording:
+        return Wording([self._main_text])
+
+
+def snapshot_of(source: SourceText) -> Snapshot:
+    return _snapshot(source.title, source.text, source.main_text)
+
+
+def ids_by_address(sources: Mapping[str, SourceText]) -> dict[str, str]:
+    """Each source's id under every address that leads to it."""
+    addresses = ((address, source) for source in sources for address in sources[source].aliases)
+    canonical = ((sources[source].url, source) for source in sources)
+    return {comparable(address): source for address, source in (*addresses, *canonical) if comparable(address)}
+
+
+# Each cycle of revision audits against the same sources.
+_snapshot = lru_cache(maxsize=64)(Snapshot)
