@@ -50,11 +50,14 @@ def _is_day(figure: Figure) -> bool:
 
 
 def _is_disputed(count: Figure, stated: Sequence[Figure]) -> bool:
-    """A counting word is left to the judge, unless the evidence counts the same thing and gets another number."""
+    """A counting word is left to the judge, unless it measures something or the evidence has another count."""
     if count.percentages or count.amounts == (1,) or not count.unit or count.unit in STOP_WORDS:
         return False
-    is_ordinal = count.text.lower().endswith(("st", "nd", "rd", "th"))
-    if is_ordinal or (re.search(r"\b(?:the|these|those|all|other) $", count.before, re.I) and not is_unit(count.unit)):
+    if count.text.lower().endswith(("st", "nd", "rd", "th")):
+        return False
+    if is_unit(count.unit):
+        return True
+    if re.search(r"\b(?:the|these|those|all|other) $", count.before, re.IGNORECASE):
         return False
     rivals = (other for other in stated if other.amounts != (1,) and not other.is_year)
     return any(stem(other.unit) == stem(count.unit) for other in rivals)

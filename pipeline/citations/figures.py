@@ -4,10 +4,11 @@ import math
 import re
 import unicodedata
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Literal
 
 from pipeline.citations.numerals import SCALES, Numeral, find_numerals
+from pipeline.citations.units import convert
 
 Hedge = Literal["", "about", "over", "under"]
 
@@ -35,39 +36,39 @@ class Figure:
     step: float
     is_casual: bool
 
-    @property
+    @cached_property
     def values(self) -> tuple[float, ...]:
         return self.amounts + self.percentages
 
-    @property
+    @cached_property
     def is_year(self) -> bool:
         plain = not self.percentages and not self.currency and not self.hedge
         return plain and bool(re.fullmatch(r"1[0-9]\d\d|20\d\d", self.text))
 
-    @property
+    @cached_property
     def is_decade(self) -> bool:
         return bool(re.fullmatch(r"(?:\d\d)?\d0", self.text) and re.match(r"['’]?s\b", self.after))
 
-    @property
+    @cached_property
     def unit(self) -> str:
         """The word that follows, whatever it is."""
         if re.fullmatch(r"[\d.,]+m", self.text):
             return "m"
         return match[1].lower() if (match := _UNIT.match(self.after)) else ""
 
-    @property
+    @cached_property
     def currency(self) -> str:
         if sign := re.search(f"({_CURRENCY}) ?$", self.before.lower()):
             return _CURRENCIES.get(sign[1], sign[1])
         return _CURRENCIES.get(self.unit.removesuffix("s"), "")
 
-    @property
+    @cached_property
     def hedge(self) -> Hedge:
         before = self.before.lower()
         found = (name for name, words in _HEDGES.items() if re.search(f"(?:{words}) ?(?:us)?[$€£¥₹]?$", before))
         return next(found, "over" if self.after.startswith(("+", "以上")) else "")
 
-    @property
+    @cached_property
     def as_written(self) -> str:
         sign, percent = re.search(r"[$€£¥₹]$", self.before), _PERCENT.match(self.after)
         return (sign[0] if sign else "") + self.text + (percent[0] if percent else "")
@@ -77,6 +78,8 @@ class Figure:
         if not self.values:
             return self.text == other.text
         if self.currency and other.currency and self.currency != other.currency:
+            return False
+        if convert(1, self.unit, other.unit) not in (None, 1):
             return False
         if self.is_decade:
             start, modulus = float(self.text), 10 ** len(self.text)

@@ -62,7 +62,8 @@ def _asserts_nothing(figure: Figure, known: Sequence[Snapshot], in_title_case: b
 
 def _counts_the_articles_parts(figure: Figure) -> bool:
     small = figure.text.isdigit() and figure.amounts[0] <= 12
-    return small and bool(_OWN_PART.search(figure.before) or _OWN_COUNT.match(figure.after))
+    is_announced = re.search(r"(?:^|: |\b(?:the|these|here are) )$", figure.before, re.IGNORECASE)
+    return small and bool(_OWN_PART.search(figure.before) or (is_announced and _OWN_COUNT.match(figure.after)))
 
 
 def _follows_a_name(figure: Figure, known: Sequence[Snapshot], in_title_case: bool) -> bool:

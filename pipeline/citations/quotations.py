@@ -7,6 +7,7 @@ from pipeline.library.sentences import quotation_spans
 from pipeline.library.words import STOP_WORDS, count_words
 
 _LONGEST_TERM = 3
+_LONGEST_NICKNAME = 6
 _LONGEST_TITLE = 14
 _REPORTED = re.compile(
     r"\b(?:said|says|wrote|writes|told \w+|stated|(?<!so-)(?<!so )called (?:it|them|this|the \w+)|described .{1,30} as)"
@@ -32,9 +33,19 @@ def _is_speech(text: str, start: int, end: int) -> bool:
     length = count_words(quoted)
     if length and (_REPORTED.search(text[:start]) or _REPORTED_AFTER.match(text, end)):
         return True
+    if length <= _LONGEST_NICKNAME and _is_nobodys(text[:start], quoted, text[end:]):
+        return False
     # Japanese brackets also mark names and terms, and those run longer.
     longest_term = 2 * _LONGEST_TERM if text[start] in "「『" else _LONGEST_TERM
     return length > longest_term and not (length <= _LONGEST_TITLE and _is_title(quoted))
+
+
+def _is_nobodys(before: str, quoted: str, after: str) -> bool:
+    """A nickname, as in `a “you sue, you lose” rule`, or a question put to the reader."""
+    if quoted.endswith("?"):
+        return bool(re.search(r"\b(?:ask|question)\b[\w ]{0,20}[:,]? $", before, re.IGNORECASE))
+    noun = re.match(r" ([a-z]+)", after)
+    return bool(noun and noun[1] not in STOP_WORDS and re.search(r"\b(?:an?|so-called) $", before, re.IGNORECASE))
 
 
 def _is_title(text: str) -> bool:

@@ -39,8 +39,8 @@ class References:
     def _read_lists(self, blocks: Iterable[SyntaxTreeNode]) -> None:
         in_list = False
         for block in blocks:
-            if block.type in ("heading", "paragraph") and _LIST_HEADING.fullmatch(plain_text(block)):
-                in_list, self.entries[block] = True, [] if block.type == "paragraph" else _inlines(block)
+            if _heads_a_list(block):
+                in_list, self.entries[block] = True, _inlines(block)
             elif block.type == "heading":
                 in_list = False
             elif block.type == "paragraph":
@@ -84,6 +84,12 @@ class References:
 
 def first_line(node: SyntaxTreeNode) -> int:
     return node.map[0] + 1 if node.map else 1
+
+
+def _heads_a_list(block: SyntaxTreeNode) -> bool:
+    if block.type not in ("heading", "paragraph") or not _LIST_HEADING.fullmatch(plain_text(block)):
+        return False
+    return not _inlines(block)[0].marks
 
 
 def _inlines(block: SyntaxTreeNode) -> list[Inline]:

@@ -106,7 +106,8 @@ def _is_bibliographic(figure: Figure, case: Case) -> bool:
 def _unconfirmed_by(evidence: Sequence[Evidence], case: Case, answer: Answer) -> list[Figure]:
     used = [source for source in case.sources if any(sentence.source == source.id for sentence in evidence)]
     texts = [sentence.text for sentence in evidence] + [source.title for source in used]
-    return unconfirmed_figures(case.figures, texts, [source.published for source in used], answer.derivations)
+    figures = case.firm_figures if answer.verdict == "opinion" else case.figures
+    return unconfirmed_figures(figures, texts, [source.published for source in used], answer.derivations)
 
 
 def _copy_evidence(case: Case, answer: Answer) -> list[Evidence]:

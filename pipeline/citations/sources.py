@@ -56,7 +56,7 @@ class Snapshot:
         """Whether a web or mail address stands in the text, whole."""
         if address.startswith("mailto:"):
             return self.wording.holds(address.removeprefix("mailto:"))
-        return comparable(address) in self._addresses
+        return comparable(address) in self._addresses or bool(address and address in self.sentences)
 
     def has_part(self, number: str) -> bool:
         """Whether the text has a section, clause or version of this number."""

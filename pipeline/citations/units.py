@@ -1,6 +1,7 @@
 """Units of measure, as many as a writer commonly converts between."""
 
 import re
+from functools import lru_cache
 
 _DAY = 86_400
 _UNITS = {
@@ -57,6 +58,7 @@ def convert(value: float, unit: str, into: str) -> float | None:
     return value * old[1] / new[1]
 
 
+@lru_cache(maxsize=4096)
 def _look_up(word: str) -> tuple[str, float] | None:
     units = ((quantity, names, size) for quantity, sizes in _UNITS.items() for names, size in sizes.items())
     return next(((quantity, size) for quantity, names, size in units if re.fullmatch(names, word)), None)

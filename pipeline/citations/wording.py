@@ -9,7 +9,8 @@ from pipeline.library.words import LETTER, UNSPACED, fold
 
 _WORD = re.compile(rf"[{UNSPACED}]|\d+(?:[.,]\d+)*|[%$€£]|(?:(?!\d){LETTER})+")
 _FOOTNOTE_MARK = re.compile(r"\[\d{1,3}\]")
-_CONTRACTION = re.compile(r"n['’]t\b")
+# Kept whole, so that "can" is not found in "can't", nor "exclusive" in "non-exclusive".
+_WITHIN_A_NEGATIVE = re.compile(r"(?<=n)['’](?=t\b)|(?<=\bnon)[-‐–] ?")
 _CHANGED_LETTERS = re.compile(r"\[(\w)\](?=\w)|(?<=\w)\[(\w{1,3})\]")
 _OMISSION = re.compile(r"\[[^\]\[]*\]|…|\.(?: ?\.){2,}")
 _NEGATION = re.compile(
@@ -22,7 +23,7 @@ _OCCURRENCES_TRIED = 200
 
 
 def words_of(text: str) -> list[str]:
-    return _WORD.findall(_CONTRACTION.sub("nt", _FOOTNOTE_MARK.sub(" ", fold(text))))
+    return _WORD.findall(_WITHIN_A_NEGATIVE.sub("", _FOOTNOTE_MARK.sub(" ", fold(text))))
 
 
 def negations(words: Sequence[str]) -> int:
