@@ -26,5 +26,5 @@ class Article(BaseModel):
     references_heading: str = "References"
     slug: str = ""  # Made from the title when empty.
     published: date | None = None  # Today when empty.
-    checked: bool = False  # Whether this exact text went through the citation audit.
+    checked: bool = False  # Whether this exact text passed the citation audit.
     offline: bool = False

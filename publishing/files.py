@@ -62,6 +62,8 @@ def _article(text: str) -> Article:
     if "\0" in text:
         raise BadArticle("This is not UTF-8 text. Save it again as UTF-8.")
     header, body = split_header(text)
+    if str(header.get("draft")).lower() in ("true", "yes") or str(header.get("published")).lower() in ("false", "no"):
+        raise BadArticle("Its front matter marks it as a draft. Remove that line to publish it, or leave the file out.")
     title, body = _title_and_body(_text(header.get("title")), body)
     return Article(
         title=title,

@@ -14,6 +14,8 @@ FIELDS = {
     "title": "title",
     "slug": "slug",
     "tags": "tags",
+    "draft": "draft",
+    "published": "published",
     **dict.fromkeys(["description", "summary", "excerpt"], "description"),
     **dict.fromkeys(["date", "pubdate", "publishedat"], "date"),
     **dict.fromkeys(["author", "authors"], "author"),
@@ -38,7 +40,9 @@ def split_header(text: str) -> tuple[dict[str, Any], str]:
     if not closing:
         raise BadArticle(f"The front matter is never closed. End it with a line of {opening['mark']}.")
     values = _values(header, language, first_line=opening[0].count("\n") + 1)
-    return {field: values[key] for key, field in reversed(FIELDS.items()) if values.get(key)}, text[closing.end() :]
+    return {field: values[key] for key, field in reversed(FIELDS.items()) if values.get(key, "") != ""}, text[
+        closing.end() :
+    ]
 
 
 def _is_front_matter(header: str, *, closed: bool) -> bool:

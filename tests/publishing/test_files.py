@@ -114,3 +114,15 @@ def test_a_key_belongs_to_one_file(tmp_path):
 )
 def test_opening(markdown, description):
     assert opening(markdown) == description
+
+
+@pytest.mark.parametrize(
+    "header",
+    ["---\ntitle: A\ndraft: true\n---", "---\ntitle: A\npublished: false\n---", '+++\ntitle = "A"\ndraft = true\n+++'],
+)
+def test_a_file_marked_as_a_draft_is_refused(read, header):
+    with pytest.raises(BadArticle, match="marks it as a draft"):
+        read(f"{header}\nBody")
+    assert (
+        read(f"{header}\nBody".replace("true", "no").replace("false", "true").replace("= no", "= false")).title == "A"
+    )

@@ -1,0 +1,106 @@
+"""Runs and posts, in words or as JSON."""
+
+from collections.abc import Sequence
+from textwrap import shorten
+
+from pensieve.cli.terminal import Exit, output, output_json, say
+from pensieve.shapes import PublicationOut, RunOut, with_details
+from pipeline.actions.answers import can_approve
+from pipeline.actions.controls import can_resume
+from pipeline.errors import BadInput
+from pipeline.flows.routing import Halt
+from pipeline.flows.yaml_text import suggestion
+from pipeline.models import Call, Run, Stage
+from publishing.models import Publication
+
+EXITS = {Run.Status.COMPLETED: Exit.DONE, Run.Status.FAILED: Exit.FAILED, Run.Status.REJECTED: Exit.FAILED}
+
+
+def conclude(run: Run, *, as_json: bool) -> Exit:
+    say(_ending(run))
+    if as_json:
+        output_json(RunOut.of(run).model_dump())
+    elif run.publication:
+        output(run.publication.path)
+    elif run.status == Run.Status.COMPLETED and (deliverable := run.deliverable()):
+        output(deliverable.text)
+    return EXITS.get(Run.Status(run.status), Exit.WAITING)
+
+
+def show_run(run: Run, *, as_json: bool) -> None:
+    if as_json:
+        output_json(RunOut.of(run).model_dump())
+        return
+    heading = f"Run {run.pk}, {run.flow}{', offline' if run.offline else ''}: {run.project}"
+    files = f"Files: {', '.join(_artifact_names(run)) or 'none'}"
+    output("\n".join([heading, *map(stage_line, run.stages.all()), files, _ending(run)]))
+
+
+def show_artifact(run: Run, name: str, *, as_json: bool) -> None:
+    artifact = run.project.artifacts.newest([name])
+    if not artifact:
+        raise BadInput(f"Run {run.pk} has no file '{name}'. {suggestion(name, _artifact_names(run))}")
+    if as_json:
+        output_json({"name": artifact.name, "version": artifact.version, "text": artifact.text})
+    else:
+        output(artifact.text)
+
+
+def list_runs(limit: int | None, *, as_json: bool) -> None:
+    if as_json:
+        output_json([shape.model_dump() for shape in with_details(Run.objects.all()[:limit])])
+        return
+    runs = Run.objects.select_related("project").defer("frozen_flow")[:limit]
+    for run in runs:
+        status = f"{run.status}{' (offline)' if run.offline else ''}"
+        output(f"{run.pk:>5}  {run.created_at:%Y-%m-%d %H:%M}  {run.flow:<16}  {status:<22}  {run.project}")
+    if not runs:
+        say('There are no runs yet. Start one: pensieve write "A TOPIC"')
+
+
+def list_posts(posts: Sequence[Publication], *, as_json: bool) -> None:
+    if as_json:
+        output_json([PublicationOut.of(post).model_dump() for post in posts])
+    else:
+        output("\n".join(post.path for post in posts))
+
+
+def stage_line(stage: Stage) -> str:
+    result = stage.verdict if stage.status == Stage.Status.DONE else stage.status
+    message = stage.message if len(stage.message.split()) < 30 else shorten(stage.message, 200, placeholder="…")
+    return f"  {stage.step:<18} {result:<9} {stage.duration.total_seconds():5.1f} s  {message}".rstrip()
+
+
+def _artifact_names(run: Run) -> list[str]:
+    return list(dict.fromkeys(run.project.artifacts.order_by("pk").values_list("name", flat=True)))
+
+
+def _ending(run: Run) -> str:
+    if run.status == Run.Status.COMPLETED:
+        return f"Run {run.pk} is complete. {_cost(run)}"
+    state = "needs an editor" if run.status == Run.Status.NEEDS_EDITOR else run.status
+    opening = f"Run {run.pk} {state if run.status in (Run.Status.FAILED, Run.Status.NEEDS_EDITOR) else f'is {state}'}."
+    return "\n".join([f"{opening} {run.message}".strip(), *(f"  pensieve {line}" for line in _remedies(run))])
+
+
+def _cost(run: Run) -> str:
+    spent = Call.objects.filter(stage__run=run).spending()
+    if run.offline and not spent.input_tokens:
+        return "It ran offline."
+    if spent.cost_usd is None:
+        return f"It made {spent.calls} model calls, with {spent.unpriced_tokens:,} tokens of unknown price."
+    return f"It made {spent.calls} model calls and cost ${spent.cost_usd:.2f}."
+
+
+def _remedies(run: Run) -> list[str]:
+    if run.halt_reason == Halt.BUDGET:
+        return [f"resume {run.pk} --budget DOLLARS"]
+    if run.halt_reason == Halt.MODEL_ERROR:
+        return [f"resume {run.pk}", f"resume {run.pk} --offline"]
+    remedies = [f"resume {run.pk}"] if can_resume(run) else []
+    if run.status == Run.Status.NEEDS_EDITOR and (stage := run.stages.filter(status=Stage.Status.WAITING).first()):
+        files = [artifact.name for artifact in [*stage.artifacts.order_by("pk")[:1], run.deliverable()] if artifact]
+        remedies += [f"show {run.pk} {name}" for name in dict.fromkeys(files)]
+        remedies += [f"approve {run.pk} --reason TEXT"] if can_approve(run, stage) else []
+        remedies += [f"send-back {run.pk} --note TEXT [--source FILE_FOLDER_OR_URL]", f"reject {run.pk} --reason TEXT"]
+    return remedies

@@ -1,0 +1,92 @@
+"""An editor's answers to a run that waits."""
+
+from collections.abc import Sequence
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.utils import timezone
+
+from pipeline.actions.permissions import require_permission, require_words
+from pipeline.actions.runs import attach, locked_run, set_going
+from pipeline.engine import moves
+from pipeline.errors import InvalidTransition
+from pipeline.flows.kinds import KINDS
+from pipeline.flows.routing import Halt, edges_back, edges_onward
+from pipeline.library.given import GivenSource
+from pipeline.models import Event, Review, Run, Stage
+
+
+@transaction.atomic
+def approve_run(run_id: int, *, by: User, reason: str) -> Run:
+    """Pass the gate at which the run waits. Later gates still run."""
+    require_permission(by, "pipeline.control_run")
+    reason = require_words(reason, "a reason for the approval")
+    run = locked_run(run_id)
+    stage = _waiting_stage(run)
+    if not can_approve(run, stage):
+        raise InvalidTransition(f"Approval cannot help run {run.pk}. {stage.message}")
+
+    stage.approved_by, stage.halt_reason = by, ""
+    stage.status = Stage.Status.DONE if stage.finished_at else Stage.Status.QUEUED
+    stage.save(update_fields=["approved_by", "halt_reason", "status"])
+    if stage.finished_at:
+        moves.follow(run, stage, edges_onward(run.plan.edges_from(stage.step), moves.facts_for(run, stage)))
+    set_going(run)
+    _record(run, stage, Event.Kind.APPROVED, Stage.Verdict.PASS, by, reason)
+    return run
+
+
+@transaction.atomic
+def send_back_run(run_id: int, *, by: User, note: str, sources: Sequence[GivenSource] = ()) -> Run:
+    """One more cycle. Every agent from here on reads the note."""
+    require_permission(by, "pipeline.control_run")
+    note = require_words(note, "a note that says what should change")
+    run = locked_run(run_id)
+    stage = _waiting_stage(run)
+    targets = _steps_to_return_to(run, stage)
+
+    attach(run, sources, by=by)
+    stage.status, stage.halt_reason = Stage.Status.DONE, ""
+    stage.verdict, stage.finished_at = stage.verdict or Stage.Verdict.REVISE, stage.finished_at or timezone.now()
+    stage.save(update_fields=["status", "halt_reason", "verdict", "finished_at"])
+    for step in targets:
+        moves.send_back(run, stage, step)
+    set_going(run)
+    _record(run, stage, Event.Kind.SENT_BACK, Stage.Verdict.REVISE, by, note)
+    return run
+
+
+def can_approve(run: Run, stage: Stage) -> bool:
+    """Only a matter of judgement can be approved: not a spent budget, nor MDX that does not compile."""
+    if stage.finished_at:
+        return KINDS[run.plan.step(stage.step).kind].approvable
+    return stage.halt_reason == Halt.APPROVAL
+
+
+def _waiting_stage(run: Run) -> Stage:
+    stage = run.stages.filter(status=Stage.Status.WAITING).first()
+    if run.status != Run.Status.NEEDS_EDITOR or not stage:
+        raise InvalidTransition(f"Run {run.pk} is not waiting for an editor; its status is {run.status}.")
+    if stage.halt_reason == Halt.BUDGET:
+        raise InvalidTransition(f"Run {run.pk} is waiting for money, not for a judgement. {stage.message}")
+    return stage
+
+
+def _steps_to_return_to(run: Run, stage: Stage) -> list[str]:
+    """Round the stage's own loop if it has one, or else to whoever made what the editor has just read."""
+    if stage.halt_reason == Halt.NO_SOURCES:
+        return [stage.step]
+    loop = edges_back(run.plan.edges_from(stage.step), moves.facts_for(run, stage))
+    if loop and stage.finished_at and can_approve(run, stage):
+        return [edge.target for edge in loop]
+    makers = run.stages.exclude(artifacts=None)
+    maker = makers.filter(artifacts__name__in=run.plan.deliverable.names).last() or makers.last()
+    if not maker:
+        raise InvalidTransition(f"Run {run.pk} has made nothing to send back. Approve it or reject it.")
+    return [maker.step]
+
+
+def _record(run: Run, stage: Stage, kind: Event.Kind, verdict: Stage.Verdict, by: User, words: str) -> None:
+    run.events.create(kind=kind, actor=by, subject=stage.step, reason=words)
+    if deliverable := run.deliverable():
+        Review.objects.create(artifact=deliverable, stage=stage, person=by, verdict=verdict, summary=words)

@@ -1,0 +1,100 @@
+"""The stand-in for a model. It understands nothing: it picks the sources' own words, and says that it did."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+from pipeline.agents.briefing import Briefing
+from pipeline.agents.digest import digest
+from pipeline.llm.messages import Json
+
+NOTICE = "Offline: no model read this."
+SHORTEST_DIGEST = 400
+
+
+def answer(task: str, briefing: Briefing, schema: Json | None, hints: Json) -> Any:
+    if task in TASKS:
+        return TASKS[task](briefing, hints)
+    return _filled(schema, schema, _share_supported(briefing)) if schema else _text(briefing, hints)
+
+
+def _propose(briefing: Briefing, hints: Json) -> Json:
+    listed = re.findall(r"^\s*(?:[-*+]|\d+[.)])\s+(.+)", briefing.artifacts["program"], re.MULTILINE)
+    topic = next((item for item in listed if item[:150] not in briefing.artifacts["already covered"]), None)
+    return {"grounds": "Offline, the first of the program's priorities that is not covered is taken.", "topic": topic}
+
+
+def _queries(briefing: Briefing, hints: Json) -> Json:
+    return {"queries": [] if briefing.artifacts else [_title(briefing)], "language": "en"}
+
+
+def _plan(briefing: Briefing, hints: Json) -> Json:
+    section = {"heading": "", "point": _title(briefing), "facts": [], "words": _length(hints)}
+    blank = dict.fromkeys(["reader", "thesis", "objection"], NOTICE)
+    return blank | {
+        "enough_evidence": True,
+        "missing": [],
+        "title": _title(briefing),
+        "description": "What the sources say on the subject, in their own words.",
+        "tags": [],
+        "references_heading": "References",
+        "sections": [section],
+    }
+
+
+def _text(briefing: Briefing, hints: Json) -> str:
+    quoted = digest([*briefing.excerpts, *briefing.own_excerpts], briefing.brief, words=_length(hints))
+    return quoted or f"{NOTICE} The sources hold no passage that could be quoted."
+
+
+def _revise(briefing: Briefing, hints: Json) -> Json:
+    """Feedback means nothing without a model. All that can be mended is the length."""
+    shortfall = _length(hints) - hints["words"] if hints["words"] < hints.get("min_words", 0) else 0
+    more = digest(briefing.excerpts, briefing.brief, words=shortfall, quoted_in=briefing.artifacts["draft"])
+    return {"edits": [{"paragraph": hints["paragraphs"], "text": more, "action": "insert_after"}] if more else []}
+
+
+def _share_supported(briefing: Briefing) -> float:
+    audits = (
+        re.match(r"(\d+) of (\d+) claims? supported", text.replace(",", "")) for text in briefing.artifacts.values()
+    )
+    return next((int(found[1]) / int(found[2]) for found in audits if found), 0)
+
+
+def _filled(schema: Json, root: Json, share: float) -> Any:
+    """It raises no objection, so a choice is the first one. A score is the share of claims that passed the audit."""
+    if "$ref" in schema:
+        return _filled(root["$defs"][schema["$ref"].rpartition("/")[2]], root, share)
+    if "const" in schema or "enum" in schema:
+        return schema.get("enum", [schema.get("const")])[0]
+    if "anyOf" in schema:
+        return _filled(schema["anyOf"][0], root, share)
+    kind = schema.get("type", "string")
+    match kind if isinstance(kind, str) else kind[0]:
+        case "object":
+            return {name: _filled(field, root, share) for name, field in schema.get("properties", {}).items()}
+        case "array":
+            return [_filled(schema.get("items", {}), root, share) for _ in range(schema.get("minItems", 0))]
+        case "number" | "integer":
+            least = schema.get("minimum", 0)
+            return least + int(share * (schema.get("maximum", least) - least))
+        case "boolean":
+            return True
+        case _:
+            return NOTICE[: schema.get("maxLength")]
+
+
+def _title(briefing: Briefing) -> str:
+    return briefing.brief.strip().splitlines()[0].lstrip("# ")[:200] or "Untitled"
+
+
+def _length(hints: Json) -> int:
+    return max(SHORTEST_DIGEST, int(hints.get("min_words", 0) * 1.1))
+
+
+TASKS: dict[str, Callable[[Briefing, Json], Any]] = {
+    "propose": _propose,
+    "queries": _queries,
+    "plan": _plan,
+    "revise": _revise,
+}

@@ -1,0 +1,126 @@
+"""Advances runs, each stage on a thread of its own. A worker and the command line use the same driver."""
+
+import logging
+import threading
+import time
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import suppress
+from datetime import timedelta
+from functools import partial
+from typing import Self
+from uuid import UUID
+
+from django.conf import settings
+from django.db import Error, connection
+
+from pipeline.agents.services import Services
+from pipeline.engine import leases
+from pipeline.engine.results import save_failure, save_outcome
+from pipeline.engine.scheduling import start_ready_stages
+from pipeline.errors import PensieveError
+from pipeline.models import Run
+from pipeline.models.connections import in_transaction
+from pipeline.steps.assignment import Assignment, Outcome
+from pipeline.steps.kinds import perform
+from pipeline.threads import in_background
+from publishing.errors import PublishingError
+
+logger = logging.getLogger(__name__)
+
+POLL_SECONDS = 0.1
+MAX_RUNS = 500
+CLAIMS_PER_POLL = 25  # Leaves some of a burst to other workers.
+
+Result = tuple[Outcome | Exception, timedelta]
+
+
+class Driver:
+    """A context manager. While it is open, a heartbeat renews the lease of every run that it advances."""
+
+    def __init__(self, services: Services) -> None:
+        self._services = services
+        self._leases: set[UUID] = set()
+        self._closed = threading.Event()
+
+    def __enter__(self) -> Self:
+        self._heartbeat = in_background(self._beat)
+        return self
+
+    def __exit__(self, *exc_info: object) -> None:
+        self._closed.set()
+        self._heartbeat.result()
+
+    def start(self, run_id: int, lease: UUID) -> Future[None]:
+        """Advance a claimed run until it ends or waits."""
+        self._leases.add(lease)
+        advancing = in_background(partial(self._advance, run_id, lease))
+        advancing.add_done_callback(lambda _: self._leases.discard(lease))
+        return advancing
+
+    def drive_all(self) -> None:
+        """Returns when no run is under way anywhere, since one that another driver holds may yet be dropped."""
+        while self._leases or any_run_under_way():
+            for run_id in _claimable(min(CLAIMS_PER_POLL, MAX_RUNS - len(self._leases))):
+                if lease := leases.claim(run_id):
+                    self.start(run_id, lease).add_done_callback(partial(_log_loss, run_id))
+            time.sleep(POLL_SECONDS)
+
+    def _advance(self, run_id: int, lease: UUID) -> None:
+        in_flight: dict[Future[Result], Assignment] = {}
+        with suppress(leases.LeaseLost):
+            while True:
+                busy = [assignment.stage.pk for assignment in in_flight.values()]
+                for assignment in start_ready_stages(run_id, lease, busy, self._services):
+                    in_flight[in_background(partial(_attempt, assignment))] = assignment
+                if not in_flight:
+                    return
+                finished = wait(in_flight, return_when=FIRST_COMPLETED).done
+                for future in [future for future in in_flight if future in finished]:
+                    _save(in_flight.pop(future), lease, *future.result())
+
+    def _beat(self) -> None:
+        """On a connection of its own, so that a queue for the shared ones cannot cost a lease."""
+        while not self._closed.wait(settings.LEASE_SECONDS / 5):
+            try:
+                leases.renew(self._leases.copy())
+            except Error:
+                logger.exception("Could not renew leases")
+                connection.close()
+        connection.close()
+
+
+@in_transaction
+def any_run_under_way() -> bool:
+    return Run.objects.under_way().exists()
+
+
+@in_transaction
+def _claimable(limit: int) -> list[int]:
+    return list(Run.objects.claimable().order_by("pk").values_list("pk", flat=True)[:limit])
+
+
+def _attempt(assignment: Assignment) -> Result:
+    started = time.monotonic()
+    result: Outcome | Exception
+    try:
+        result = perform(assignment)
+    except (leases.LeaseLost, Error):
+        raise  # Nothing can be saved now. The run goes to whoever claims it next.
+    except (PensieveError, PublishingError) as error:
+        result = error
+    except Exception as error:
+        logger.exception("Run %s failed in %s", assignment.stage.run_id, assignment.step.name)
+        result = PensieveError(f"Pensieve met a fault of its own ({type(error).__name__}). See {settings.LOG_FILE}.")
+    return result, timedelta(seconds=time.monotonic() - started)
+
+
+def _save(assignment: Assignment, lease: UUID, result: Outcome | Exception, took: timedelta) -> None:
+    if isinstance(result, Outcome):
+        save_outcome(assignment, lease, result, took)
+    else:
+        save_failure(assignment, lease, result, took)
+
+
+def _log_loss(run_id: int, advancing: Future[None]) -> None:
+    if error := advancing.exception():
+        logger.error("Dropped run %s; it is taken up again when its lease ends", run_id, exc_info=error)

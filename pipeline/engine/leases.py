@@ -1,0 +1,52 @@
+"""A run belongs to one driver at a time, for a few seconds unless renewed. The clock is the database's."""
+
+from collections.abc import Collection
+from datetime import timedelta
+from uuid import UUID, uuid4
+
+from django.conf import settings
+from django.db.models import F
+from django.db.models.functions import Now
+
+from pipeline.models import Event, Run
+from pipeline.models.connections import in_transaction
+
+
+class LeaseLost(Exception):
+    """Another driver has the run, or a person ended it. Nothing more may be saved."""
+
+
+@in_transaction
+def claim(run_id: int) -> UUID | None:
+    # Several drivers may try at once; only one finds the lease free.
+    lease = uuid4()
+    free = Run.objects.claimable().filter(pk=run_id)
+    taken = {"lease": lease, "lease_ends": _end(), "status": Run.Status.RUNNING}
+    if free.filter(lease=None).update(**taken):
+        return lease
+    if free.update(**taken, crashes=F("crashes") + 1):
+        Event.objects.create(run_id=run_id, kind=Event.Kind.RECOVERED, reason="Its driver stopped answering.")
+        return lease
+    return None
+
+
+def renew(leases: Collection[UUID]) -> None:
+    Run.objects.under_way().filter(lease__in=leases).update(lease_ends=_end())
+
+
+def held_run(run_id: int, lease: UUID) -> Run:
+    """The run, locked until the transaction ends, so that the lease cannot change hands before a save."""
+    run = Run.objects.select_for_update(no_key=True).filter(pk=run_id, lease=lease).first()
+    if run is None:
+        raise LeaseLost
+    return run
+
+
+@in_transaction
+def confirm(run_id: int, lease: UUID) -> None:
+    if not Run.objects.filter(pk=run_id, lease=lease).exists():
+        raise LeaseLost
+
+
+def _end() -> object:
+    return Now() + timedelta(seconds=settings.LEASE_SECONDS)

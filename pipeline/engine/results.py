@@ -1,0 +1,106 @@
+"""Saves what a pass produced, measures it against the gate and queues what follows, in one transaction."""
+
+from collections import Counter
+from collections.abc import Sequence
+from datetime import timedelta
+from uuid import UUID
+
+from django.utils import timezone
+
+from pipeline.engine import moves
+from pipeline.engine.leases import held_run
+from pipeline.flows.flow import REJECTED, Edge, PauseMode, Step
+from pipeline.flows.routing import Halt, edges_to_follow, gate_shortfalls
+from pipeline.llm.errors import ModelError
+from pipeline.models import Artifact, Configuration, Event, Review, Run, Stage
+from pipeline.models.connections import in_transaction
+from pipeline.steps.assignment import Assignment, NeedsEditor, Outcome
+
+HALT_MESSAGES = {
+    Halt.RETRY_LIMIT: "{step} still fails its gate and has no retries left",
+    Halt.LOOP_LIMIT: "{step} would send the work back, but has done so as often as it may",
+    Halt.GATE_FAILED: "{step} failed its gate",
+    Halt.NO_ROUTE: "No way on from {step} fits its result",
+}
+
+
+@in_transaction
+def save_outcome(assignment: Assignment, lease: UUID, outcome: Outcome, took: timedelta) -> None:
+    run, stage = _locked(assignment, lease, took)
+    for name, text in outcome.artifacts.items():
+        Artifact.objects.add_version(run.project_id, name, text, stage=stage)
+    if outcome.save:
+        outcome.save()
+    stage.iterations += 1
+    stage.metrics, stage.message, stage.feedback = outcome.facts, outcome.summary, outcome.feedback
+    is_last_pass = outcome.finished or stage.iterations >= assignment.step.iterations
+    if _pauses(run, assignment.step, is_last_pass=is_last_pass):
+        run.stop_as = run.stop_as or Run.Status.PAUSED
+    run.crashes = 0
+    run.save(update_fields=["stop_as", "crashes"])
+    if is_last_pass:
+        _finish(run, stage, assignment, outcome)
+    else:
+        stage.status = Stage.Status.QUEUED
+        stage.save()
+
+
+@in_transaction
+def save_failure(assignment: Assignment, lease: UUID, error: Exception, took: timedelta) -> None:
+    run, stage = _locked(assignment, lease, took)
+    stage.message = str(error)
+    if isinstance(error, NeedsEditor):
+        stage.status, stage.halt_reason = Stage.Status.WAITING, error.halt
+    elif isinstance(error, ModelError) and not assignment.offline and Configuration.current().offline.on_model_failure:
+        stage.status = Stage.Status.QUEUED
+        Run.objects.filter(pk=run.pk).update(offline=True)
+        run.events.create(kind=Event.Kind.WENT_OFFLINE, subject=stage.step, reason=str(error))
+    else:
+        stage.status = Stage.Status.FAILED
+        stage.halt_reason = Halt.MODEL_ERROR if isinstance(error, ModelError) else Halt.ERROR
+    stage.save()
+
+
+def _locked(assignment: Assignment, lease: UUID, took: timedelta) -> tuple[Run, Stage]:
+    run = held_run(assignment.stage.run_id, lease)
+    stage = run.stages.get(pk=assignment.stage.pk)
+    stage.duration += took
+    stage.live_text = ""
+    return run, stage
+
+
+def _pauses(run: Run, step: Step, *, is_last_pass: bool) -> bool:
+    if run.pause_mode == PauseMode.AFTER_EACH_ITERATION:
+        return True
+    return is_last_pass and (run.pause_mode == PauseMode.AFTER_EACH_STAGE or step.pause_after)
+
+
+def _finish(run: Run, stage: Stage, assignment: Assignment, outcome: Outcome) -> None:
+    facts = moves.facts_for(run, stage)
+    shortfalls = gate_shortfalls(assignment.step, facts)
+    route = edges_to_follow(run.plan.edges_from(stage.step), facts, Counter(run.edges_taken), passed=not shortfalls)
+    stage.status, stage.finished_at = Stage.Status.DONE, timezone.now()
+    stage.verdict = _verdict(route, passed=not shortfalls, published=outcome.published)
+    stage.feedback = stage.feedback or "; ".join(shortfalls)
+    if isinstance(route, Halt):
+        stage.status, stage.halt_reason = Stage.Status.WAITING, route
+        reason = ": ".join(filter(None, [HALT_MESSAGES[route].format(step=stage.step), "; ".join(shortfalls)]))
+        stage.message = f"{reason}. {outcome.summary}"
+    stage.save()
+    if judgement := outcome.judgement:
+        Review.objects.create(artifact=assignment.inputs[0], stage=stage, verdict=stage.verdict, **vars(judgement))
+    run.events.create(kind=Event.Kind.STAGE_FINISHED, subject=stage.step, reason=stage.message)
+    if not isinstance(route, Halt):
+        moves.follow(run, stage, route)
+
+
+def _verdict(route: Sequence[Edge] | Halt, *, passed: bool, published: bool) -> Stage.Verdict:
+    if isinstance(route, Halt):
+        return Stage.Verdict.FAIL
+    if any(edge.target == REJECTED for edge in route):
+        return Stage.Verdict.DISCARDED
+    if any(edge.backward and edge.target != edge.source for edge in route):
+        return Stage.Verdict.REVISE
+    if not passed:
+        return Stage.Verdict.FAIL
+    return Stage.Verdict.PUBLISHED if published else Stage.Verdict.PASS

@@ -1,0 +1,71 @@
+"""`fact operator literal`: all the logic that a flow can hold."""
+
+import json
+import operator
+import re
+from collections.abc import Callable, Mapping
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict
+
+Scalar = bool | int | float | str
+# What stages measured, by name. A flow's parameters stand beside them as `$name`.
+Facts = Mapping[str, Scalar]
+
+OPERATORS: dict[str, Callable[[Any, Any], bool]] = {
+    "==": operator.eq,
+    "!=": operator.ne,
+    ">=": operator.ge,
+    "<=": operator.le,
+    ">": operator.gt,
+    "<": operator.lt,
+}
+_SHAPE = re.compile(r'\s*(\$?[\w.-]+)\s*(==|!=|>=|<=|>|<)\s*("[^"]*"|\$?[\w.-]+)\s*')
+
+
+class Condition(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    fact: str
+    operator: str
+    value: Scalar
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        match = _SHAPE.fullmatch(text)
+        if not match:
+            raise ValueError(f"'{text}' is not a condition. Write one comparison, such as 'score >= 6'")
+        return cls(fact=match[1], operator=match[2], value=literal(match[3]))
+
+    @property
+    def parameters(self) -> list[str]:
+        return [side[1:] for side in (self.fact, self.value) if isinstance(side, str) and side.startswith("$")]
+
+    def holds(self, facts: Facts) -> bool:
+        """A fact that nobody measured satisfies nothing, not even `!=`."""
+        found, wanted = facts.get(self.fact), self._wanted(facts)
+        if found is None or wanted is None:
+            return False
+        if isinstance(found, str) != isinstance(wanted, str):
+            return self.operator == "!="
+        return OPERATORS[self.operator](found, wanted)
+
+    def shortfall(self, facts: Facts) -> str:
+        needed = f"{'' if self.operator == '==' else self.operator} {_spelled(self._wanted(facts))}".strip()
+        return f"{self.fact} is {_spelled(facts.get(self.fact))} and must be {needed}"
+
+    def _wanted(self, facts: Facts) -> Scalar | None:
+        return facts.get(self.value) if isinstance(self.value, str) and self.value.startswith("$") else self.value
+
+
+def literal(word: str) -> Scalar:
+    if word in ("true", "false") or re.fullmatch(r"-?(0|[1-9][0-9]{0,17})(\.[0-9]+)?", word):
+        value: Scalar = json.loads(word)
+        return value
+    return word.strip('"')
+
+
+def _spelled(value: Scalar | None) -> str:
+    if value is None:
+        return "unknown"
+    return value if isinstance(value, str) else json.dumps(round(value, 3) if isinstance(value, float) else value)

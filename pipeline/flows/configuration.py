@@ -1,0 +1,97 @@
+"""The workspace's configuration, in the shape of `config.yaml`."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import yaml
+from pydantic import Field
+
+from pipeline.errors import BadInput
+from pipeline.flows.conditions import literal
+from pipeline.flows.flow import Flow, Preset, Value
+from pipeline.flows.overrides import apply, apply_known, flatten, setting_names, short_name
+from pipeline.flows.yaml_text import YamlText, parse_yaml, suggestion
+
+
+class Budgets(Value):
+    run: float = Field(default=3, ge=0, allow_inf_nan=False)
+    month: float = Field(default=100, ge=0, allow_inf_nan=False)
+    # These bound the calls whose price is unknown.
+    run_tokens: int = Field(default=1_000_000, ge=0)
+    month_tokens: int = Field(default=30_000_000, ge=0)
+
+
+class Publishing(Value):
+    unattended: bool = False
+    author: str = ""
+
+
+class Offline(Value):
+    on_model_failure: bool = False
+
+
+class Config(Value):
+    budget: Budgets = Budgets()
+    publishing: Publishing = Publishing()
+    offline: Offline = Offline()
+    execution: dict[str, Any] = {}
+    pipeline: dict[str, dict[str, Any]] = {}
+    parameters: dict[str, Any] = {}
+    presets: dict[str, Preset] = {}
+
+    @property
+    def overrides(self) -> dict[str, Any]:
+        return {"execution": self.execution, "pipeline": self.pipeline, "parameters": self.parameters}
+
+    def as_yaml(self) -> str:
+        sections = {name: section for name, section in self.model_dump(mode="json").items() if section}
+        return yaml.safe_dump(sections, sort_keys=False, allow_unicode=True)
+
+    def preset_overrides(self, flow: Flow, name: str) -> dict[str, Any]:
+        presets = flow.presets | self.presets
+        if name not in presets:
+            raise BadInput(f"The {flow.name} flow has no preset '{name}'. {suggestion(name, presets)}")
+        return presets[name].overrides
+
+
+def parse_config(text: str, origin: str, flows: Sequence[Flow]) -> Config:
+    source = parse_yaml(text, origin)
+    config = source.validated(Config)
+    check_overrides(config.overrides, flows, source)
+    for name, preset in config.presets.items():
+        check_overrides(preset.overrides, flows, source, under=("presets", name, "overrides"))
+    return config
+
+
+def check_overrides(
+    overrides: dict[str, Any], flows: Sequence[Flow], source: YamlText, under: tuple[str, ...] = ()
+) -> None:
+    """Each setting must belong to some flow, and suit every flow that it belongs to."""
+    known = {name: None for flow in flows for name in setting_names(flow)}
+    for key, value in flatten(overrides).items():
+        try:
+            if short_name(key) not in known:
+                raise BadInput(f"No flow has the setting '{key}'. {suggestion(short_name(key), known)}")
+            for flow in flows:
+                apply_known(flow, {key: value})
+        except BadInput as error:
+            raise source.error((*under, *key.split(".")), str(error)) from None
+
+
+def with_setting(text: str, key: str, value: str) -> str:
+    """The configuration's text with one dotted key set."""
+    data = section = parse_yaml(text, "config").data or {}
+    *path, last = key.split(".")
+    for part in path:
+        if not isinstance(section.get(part), dict):
+            section[part] = {}
+        section = section[part]
+    section[last] = literal(value)
+    return yaml.safe_dump(data, sort_keys=False, allow_unicode=True)
+
+
+def configured(flow: Flow, config: Config, thresholds: dict[str, Any], preset: str, project: dict[str, Any]) -> Flow:
+    flow = apply_known(apply_known(flow, config.overrides), thresholds)
+    if preset:
+        flow = apply(flow, config.preset_overrides(flow, preset))
+    return apply(flow, project)

@@ -1,0 +1,124 @@
+"""A flow as a value. It holds its prompts and schemas, so a copy on a run is safe from later edits."""
+
+import json
+from enum import StrEnum
+from string import Template
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from pipeline.flows.conditions import Condition, Facts, Scalar
+
+DONE = "done"
+REJECTED = "rejected"
+ENDS = (DONE, REJECTED)
+MAX_ITERATIONS = 20
+
+Tier = Literal["fast", "default", "strong"]
+TIER_ALIASES = {"haiku": "fast", "sonnet": "default", "opus": "strong"}
+
+
+class PauseMode(StrEnum):
+    NONE = "none"
+    AFTER_EACH_STAGE = "after_each_stage"
+    AFTER_EACH_ITERATION = "after_each_iteration"
+
+
+class Value(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class Parameter(Value):
+    """A setting that a flow offers. Its type is that of its value."""
+
+    value: Scalar
+    description: str = ""
+    choices: tuple[str, ...] = ()
+    minimum: float | None = None
+    maximum: float | None = None
+
+
+class Input(Value):
+    names: tuple[str, ...]  # The first that exists is read.
+    optional: bool = False
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        """`final.md | draft.md` falls back; `outline.md?` may be missing."""
+        names = tuple(name.strip() for name in text.strip().removesuffix("?").split("|"))
+        return cls(names=names, optional=text.strip().endswith("?"))
+
+
+class Step(Value):
+    name: str
+    kind: str = "agent"
+    agent: str = ""
+    model: Tier = "default"
+    effort: Literal["low", "medium", "high"] = "medium"
+    prompts: dict[str, str] = {}  # From each of the kind's tasks to a name in `Flow.files`.
+    output: str = ""  # A JSON Schema in `Flow.files`. The name may hold a `$parameter`.
+    reads: tuple[Input, ...] = ()
+    writes: str = ""
+    reviews: bool = False  # The result is a review of the first input.
+    tools: tuple[str, ...] = ()
+    iterations: int = Field(default=1, ge=1, le=MAX_ITERATIONS)
+    gate: tuple[Condition, ...] = ()
+    core: bool = False
+    enabled: bool = True
+    skip_when: Condition | None = None
+    approval: bool = False  # A person must agree before the step runs.
+    pause_after: bool = False
+    line: int = 0
+
+    def is_skipped(self, facts: Facts) -> bool:
+        return not self.enabled or bool(self.skip_when and self.skip_when.holds(facts))
+
+
+class Edge(Value):
+    source: str
+    target: str
+    when: tuple[Condition, ...] = ()
+    on_failure: bool = False  # Taken when the source's gate fails. Other edges need it to pass.
+    limit: int | None = None
+    backward: bool = False
+    line: int = 0
+
+    @property
+    def key(self) -> str:
+        conditions = " ".join(f"{each.fact}{each.operator}{each.value}" for each in self.when)
+        return f"{self.source} {'else' if self.on_failure else 'next'} {self.target} {conditions}".strip()
+
+    def applies_to(self, facts: Facts) -> bool:
+        return all(condition.holds(facts) for condition in self.when)
+
+
+class Preset(Value):
+    description: str = ""
+    overrides: dict[str, Any] = {}
+
+
+class Flow(Value):
+    name: str
+    description: str = ""
+    steps: tuple[Step, ...]
+    starts: tuple[str, ...]
+    edges: tuple[Edge, ...]
+    deliverable: Input
+    needs_brief: bool = True
+    pause_mode: PauseMode = PauseMode.NONE
+    parameters: dict[str, Parameter] = {}
+    presets: dict[str, Preset] = {}
+    files: dict[str, str] = {}
+
+    @property
+    def values(self) -> dict[str, Scalar]:
+        return {name: parameter.value for name, parameter in self.parameters.items()}
+
+    def step(self, name: str) -> Step:
+        return next(step for step in self.steps if step.name == name)
+
+    def edges_from(self, name: str) -> list[Edge]:
+        return [edge for edge in self.edges if edge.source == name]
+
+    def output_schema(self, step: Step) -> dict[str, Any] | None:
+        return json.loads(self.files[Template(step.output).substitute(self.values)]) if step.output else None

@@ -1,0 +1,83 @@
+"""Settings laid over a flow: by the workspace, then a preset, then the project."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+
+from pipeline.errors import BadInput
+from pipeline.flows.flow import TIER_ALIASES, Flow, Parameter, PauseMode, Step
+from pipeline.flows.yaml_text import suggestion
+
+PAUSE_MODE = "execution.pause_mode"
+STEP_FIELDS = ("enabled", "iterations", "provider", "model", "effort", "approval", "pause_after")
+
+
+def flatten(nested: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    """`{"a": {"b": 1}}` as `{"a.b": 1}`."""
+    flat: dict[str, Any] = {}
+    for key, value in nested.items():
+        flat |= flatten(value, f"{prefix}{key}.") if isinstance(value, Mapping) else {f"{prefix}{key}": value}
+    return flat
+
+
+def setting_names(flow: Flow) -> list[str]:
+    return [*flow.parameters, PAUSE_MODE, *(f"{step.name}.{field}" for step in flow.steps for field in STEP_FIELDS)]
+
+
+def short_name(key: str) -> str:
+    return key.removeprefix("pipeline.").removeprefix("parameters.")
+
+
+def apply(flow: Flow, overrides: Mapping[str, Any]) -> Flow:
+    for key, value in flatten(overrides).items():
+        name = short_name(key)
+        if name not in setting_names(flow):
+            raise BadInput(f"The {flow.name} flow has no setting '{key}'. {suggestion(name, setting_names(flow))}")
+        try:
+            flow = _with_setting(flow, name, value)
+        except ValidationError as error:
+            raise BadInput(f"{key} cannot be '{value}': {error.errors()[0]['msg']}.") from None
+    return flow
+
+
+def apply_known(flow: Flow, overrides: Mapping[str, Any]) -> Flow:
+    """For a workspace's settings, which speak of every flow at once."""
+    names = setting_names(flow)
+    return apply(flow, {key: value for key, value in flatten(overrides).items() if short_name(key) in names})
+
+
+def _with_setting(flow: Flow, name: str, value: Any) -> Flow:
+    if name == PAUSE_MODE:
+        return flow.model_copy(update={"pause_mode": TypeAdapter(PauseMode).validate_python(value)})
+    if name in flow.parameters:
+        parameter = _with_value(flow.parameters[name], name, value)
+        return flow.model_copy(update={"parameters": flow.parameters | {name: parameter}})
+    step_name, field = name.rsplit(".", 1)
+    steps = tuple(_with_field(step, field, value) if step.name == step_name else step for step in flow.steps)
+    return flow.model_copy(update={"steps": steps})
+
+
+def _with_value(parameter: Parameter, name: str, given: Any) -> Parameter:
+    value = (
+        str(given) if isinstance(parameter.value, str) else TypeAdapter(type(parameter.value)).validate_python(given)
+    )
+    if parameter.choices:
+        value = str(value).strip().lower()
+        if value not in parameter.choices:
+            raise BadInput(f"{name} cannot be '{given}'. {suggestion(value, parameter.choices)}")
+    if not isinstance(value, str):
+        if parameter.minimum is not None and not value >= parameter.minimum:
+            raise BadInput(f"{name} cannot be {given}: the least is {parameter.minimum:g}.")
+        if parameter.maximum is not None and not value <= parameter.maximum:
+            raise BadInput(f"{name} cannot be {given}: the most is {parameter.maximum:g}.")
+    return parameter.model_copy(update={"value": value})
+
+
+def _with_field(step: Step, field: str, value: Any) -> Step:
+    if field in ("provider", "model"):
+        field, value = "model", TIER_ALIASES.get(str(value), value)
+    changed = Step.model_validate(dict(step) | {field: value})
+    if changed.core and not changed.enabled:
+        raise BadInput(f"{step.name} is a core step and cannot be disabled.")
+    return changed

@@ -1,0 +1,182 @@
+"""Compiles a flow's YAML file, and the prompts and schemas beside it, into a `Flow`."""
+
+from collections.abc import Iterator
+from itertools import product
+from pathlib import Path
+from string import Template
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field
+
+from pipeline.errors import BadInput
+from pipeline.flows.conditions import Condition, Scalar
+from pipeline.flows.files import FlowFiles
+from pipeline.flows.flow import (
+    DONE,
+    MAX_ITERATIONS,
+    TIER_ALIASES,
+    Edge,
+    Flow,
+    Input,
+    Parameter,
+    PauseMode,
+    Preset,
+    Step,
+    Tier,
+    Value,
+)
+from pipeline.flows.graph import mark_backward
+from pipeline.flows.kinds import KINDS
+from pipeline.flows.validation import MAX_STEPS
+from pipeline.flows.yaml_text import YamlText, parse_yaml, read_text, suggestion
+
+_one_or_many = BeforeValidator(lambda value: value if isinstance(value, list) else [value])
+WrittenCondition = Annotated[Condition, BeforeValidator(lambda text: Condition.parse(str(text)))]
+Conditions = Annotated[tuple[WrittenCondition, ...], _one_or_many]
+WrittenInput = Annotated[Input, BeforeValidator(lambda text: Input.parse(str(text)))]
+
+
+class WrittenRoute(Value):
+    to: str
+    when: Conditions = ()
+    max: int | None = Field(default=None, ge=0, le=100)
+
+
+_named_route = BeforeValidator(lambda value: {"to": value} if isinstance(value, str) else value)
+Routes = Annotated[tuple[Annotated[WrittenRoute, _named_route], ...], _one_or_many]
+
+
+class WrittenGate(Value):
+    require: Conditions
+    otherwise: Routes = Field(default=(), alias="else")
+    max: int | None = Field(default=None, ge=0, le=100)
+
+
+class WrittenStep(Value):
+    kind: str = "agent"
+    agent: str = ""
+    model: Annotated[Tier, BeforeValidator(lambda name: TIER_ALIASES.get(str(name), name))] = "default"
+    effort: Literal["low", "medium", "high"] = "medium"
+    prompt: str = ""
+    prompts: dict[str, str] = {}
+    output: str = ""
+    reads: Annotated[tuple[WrittenInput, ...], _one_or_many] = ()
+    writes: str = ""
+    reviews: bool = False
+    tools: Annotated[tuple[str, ...], _one_or_many] = ()
+    iterations: int = Field(default=1, ge=1, le=MAX_ITERATIONS)
+    core: bool = False
+    enabled: bool = True
+    skip_when: WrittenCondition | None = None
+    approval: bool = False
+    pause_after: bool = False
+    gate: WrittenGate | None = None
+    next: Routes | None = None
+
+
+class WrittenParameter(Value):
+    default: Scalar
+    description: str = ""
+    choices: tuple[str, ...] = ()
+    minimum: float | None = None
+    maximum: float | None = None
+
+
+class WrittenFlow(Value):
+    name: str = Field(pattern=r"^[\w-]{1,60}$")
+    description: str = ""
+    deliverable: WrittenInput
+    needs_brief: bool = True
+    pause_mode: PauseMode = PauseMode.NONE
+    parameters: dict[str, WrittenParameter] = {}
+    presets: dict[str, Preset] = {}
+    steps: dict[str, WrittenStep] = Field(min_length=1, max_length=MAX_STEPS)
+
+
+def compile_yaml(path: Path) -> Flow:
+    text = parse_yaml(read_text(path), str(path))
+    written = text.validated(WrittenFlow)
+    steps = tuple(_step(name, step, text) for name, step in written.steps.items())
+    parameters = _parameters(written, steps)
+    starts = (steps[0].name,)
+    return Flow(
+        **{key: value for key, value in written if key not in ("steps", "parameters")},
+        steps=steps,
+        starts=starts,
+        edges=mark_backward(list(_edges(written, text)), starts),
+        parameters=parameters,
+        files=_files(steps, parameters, FlowFiles(path.parent), text),
+    )
+
+
+def _step(name: str, written: WrittenStep, text: YamlText) -> Step:
+    if written.kind not in KINDS:
+        raise text.error(("steps", name, "kind"), f"Unknown kind '{written.kind}'. {suggestion(written.kind, KINDS)}")
+    tasks = KINDS[written.kind].tasks
+    prompts = written.prompts | ({"work": written.prompt} if written.prompt else {})
+    for task in prompts.keys() - set(tasks):
+        raise text.error(
+            ("steps", name), f"A step of kind {written.kind} has no prompt '{task}'. {suggestion(task, tasks)}"
+        )
+    if "work" in tasks and "work" not in prompts:
+        raise text.error(("steps", name), f"Step '{name}' needs a prompt. Add 'prompt: {name}.md' and write that file.")
+    fields: dict[str, Any] = {key: value for key, value in written if key not in ("prompt", "next")}
+    fields |= {
+        "agent": written.agent or name,
+        "prompts": {task: f"{task}.md" for task in tasks} | prompts,
+        "writes": written.writes or (f"{name}.{'json' if written.output else 'md'}" if "work" in tasks else ""),
+        "gate": written.gate.require if written.gate else (),
+        "approval": written.approval or written.kind == "human",
+    }
+    return Step(name=name, line=text.line("steps", name), **fields)
+
+
+def _edges(written: WrittenFlow, text: YamlText) -> Iterator[Edge]:
+    following = [*list(written.steps)[1:], DONE]
+    for (name, step), default in zip(written.steps.items(), following, strict=True):
+        for index, route in enumerate((WrittenRoute(to=default),) if step.next is None else step.next):
+            line = text.line("steps", name, "next", index)
+            yield Edge(source=name, target=route.to, when=route.when, limit=route.max, line=line)
+        if gate := step.gate:
+            for index, route in enumerate(gate.otherwise):
+                yield Edge(
+                    source=name,
+                    target=name if route.to == "retry" else route.to,
+                    when=route.when,
+                    on_failure=True,
+                    limit=gate.max if route.max is None else route.max,
+                    line=text.line("steps", name, "gate", "else", index),
+                )
+
+
+def _parameters(written: WrittenFlow, steps: tuple[Step, ...]) -> dict[str, Parameter]:
+    declared = {
+        name: Parameter(value=parameter.default, **parameter.model_dump(exclude={"default"}))
+        for name, parameter in written.parameters.items()
+    }
+    of_kinds = {name: Parameter(value=value) for step in steps for name, value in KINDS[step.kind].parameters.items()}
+    return of_kinds | declared
+
+
+def _files(
+    steps: tuple[Step, ...], parameters: dict[str, Parameter], files: FlowFiles, text: YamlText
+) -> dict[str, str]:
+    for step in steps:
+        try:
+            for name in step.prompts.values():
+                files.add_prompt(name, variables=parameters)
+            for name in _schema_names(step.output, parameters):
+                files.add_schema(name)
+        except BadInput as error:
+            raise text.error(("steps", step.name), str(error)) from None
+    return files.texts
+
+
+def _schema_names(pattern: str, parameters: dict[str, Parameter]) -> list[str]:
+    """Every file that a name such as `$type.schema.json` can stand for."""
+    template = Template(pattern)
+    names = template.get_identifiers()
+    if not template.is_valid() or not all(name in parameters and parameters[name].choices for name in names):
+        raise BadInput(f"In '{pattern}', a $name must be a parameter that has choices.")
+    combinations = product(*(parameters[name].choices for name in names))
+    return [template.substitute(dict(zip(names, values, strict=True))) for values in combinations if pattern]

@@ -1,0 +1,167 @@
+from datetime import timedelta
+from functools import cached_property
+from typing import TYPE_CHECKING, Self
+
+from django.conf import settings
+from django.db import models
+from django.db.models import Q
+from django.db.models.functions import Now
+
+from pipeline.flows.flow import Flow, PauseMode
+from pipeline.flows.routing import Halt
+
+if TYPE_CHECKING:
+    from pipeline.models.artifacts import Artifact
+
+HALT_CHOICES = [(halt.value, halt.value.replace("_", " ")) for halt in Halt]
+PAUSE_CHOICES = [(mode.value, mode.value.replace("_", " ")) for mode in PauseMode]
+
+
+class Project(models.Model):
+    title = models.CharField(max_length=200, blank=True)
+    brief = models.TextField(blank=True, help_text="What a person asked for. Empty when the scout chooses the topic.")
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="projects")
+    flow = models.CharField(max_length=60)
+    preset = models.CharField(max_length=60, blank=True)
+    parameters = models.JSONField(default=dict, blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return self.title or f"Project {self.pk}"
+
+    @staticmethod
+    def title_for(brief: str) -> str:
+        return brief.strip().partition("\n")[0].lstrip("# ").strip()[:200]
+
+
+class RunQuerySet(models.QuerySet["Run"]):
+    def under_way(self) -> Self:
+        return self.filter(status__in=(Run.Status.READY, Run.Status.RUNNING))
+
+    def claimable(self) -> Self:
+        return self.under_way().filter(Q(lease=None) | Q(lease_ends__lt=Now()))
+
+
+class Run(models.Model):
+    class Status(models.TextChoices):
+        READY = "ready"
+        RUNNING = "running"
+        PAUSED = "paused"
+        NEEDS_EDITOR = "needs_editor"
+        FAILED = "failed"
+        CANCELLED = "cancelled"
+        COMPLETED = "completed"
+        REJECTED = "rejected"
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="runs")
+    flow = models.CharField(max_length=60)
+    # Text, because PostgreSQL's JSON type reorders keys, and the order of a schema's fields guides the model.
+    frozen_flow = models.TextField(editable=False)
+    program = models.ForeignKey("Program", models.PROTECT, null=True, blank=True)
+    tiers = models.JSONField(default=dict, help_text="The model behind each tier.")
+    offline = models.BooleanField(default=False)
+    web = models.BooleanField(default=True)
+    budget_usd = models.FloatField()
+    budget_tokens = models.PositiveBigIntegerField()
+    pause_mode = models.CharField(max_length=30, choices=PAUSE_CHOICES, default=PauseMode.NONE.value)
+
+    status = models.CharField(max_length=20, choices=Status, default=Status.READY)
+    stop_as = models.CharField(
+        max_length=20, choices=Status, blank=True, help_text="The status to take once the work in flight is saved."
+    )
+    halt_reason = models.CharField(max_length=20, choices=HALT_CHOICES, blank=True)
+    message = models.TextField(blank=True)
+    edges_taken = models.JSONField(default=dict)
+    lease = models.UUIDField(null=True, editable=False)
+    lease_ends = models.DateTimeField(null=True, editable=False)
+    crashes = models.PositiveSmallIntegerField(default=0, help_text="Drivers lost since the last saved result.")
+    publication = models.ForeignKey("publishing.Publication", models.SET_NULL, null=True, blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+    ended_at = models.DateTimeField(null=True, blank=True)
+
+    objects = RunQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["-pk"]
+        indexes = [models.Index(fields=["status"])]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["project"], condition=~Q(status__in=["completed", "rejected"]), name="one_active_run"
+            )
+        ]
+        permissions = [
+            ("control_run", "Can pause, resume, approve and send back a run"),
+            ("override_run", "Can publish, reject and skip review by hand"),
+        ]
+
+    def __str__(self) -> str:
+        return f"Run {self.pk}"
+
+    @cached_property
+    def plan(self) -> Flow:
+        return Flow.model_validate_json(self.frozen_flow)
+
+    @property
+    def has_ended(self) -> bool:
+        return self.status in (self.Status.COMPLETED, self.Status.REJECTED)
+
+    @property
+    def is_under_way(self) -> bool:
+        return self.status in (self.Status.READY, self.Status.RUNNING)
+
+    def deliverable(self) -> "Artifact | None":
+        return self.project.artifacts.newest(self.plan.deliverable.names)
+
+
+class StageQuerySet(models.QuerySet["Stage"]):
+    def unfinished(self) -> Self:
+        return self.exclude(status__in=(Stage.Status.DONE, Stage.Status.SKIPPED, Stage.Status.CANCELLED))
+
+
+class Stage(models.Model):
+    """One visit to a step."""
+
+    class Status(models.TextChoices):
+        QUEUED = "queued"
+        RUNNING = "running"
+        WAITING = "waiting"
+        DONE = "done"
+        SKIPPED = "skipped"
+        FAILED = "failed"
+        CANCELLED = "cancelled"
+
+    class Verdict(models.TextChoices):
+        PASS = "PASS"
+        FAIL = "FAIL"
+        REVISE = "REVISE"
+        PUBLISHED = "PUBLISHED"
+        DISCARDED = "DISCARDED"
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="stages")
+    step = models.CharField(max_length=100)
+    agent = models.CharField(max_length=100)
+    cycle = models.PositiveSmallIntegerField(default=0, help_text="Earlier visits to this step in the run.")
+    status = models.CharField(max_length=20, choices=Status, default=Status.QUEUED)
+    verdict = models.CharField(max_length=20, choices=Verdict, blank=True)
+    halt_reason = models.CharField(max_length=20, choices=HALT_CHOICES, blank=True)
+    message = models.TextField(blank=True, help_text="What it is doing, what it did, or why it stopped.")
+    live_text = models.TextField(blank=True, help_text="The text so far, while it is being written.")
+    iterations = models.PositiveSmallIntegerField(default=0, help_text="Passes finished.")
+    metrics = models.JSONField(default=dict)
+    inputs = models.JSONField(default=dict, help_text="What the latest pass was given, pinned so that it can replay.")
+    feedback_received = models.JSONField(default=list, help_text="What a backward edge brought.")
+    feedback = models.TextField(blank=True, help_text="What a backward edge from here carries.")
+    discarded_calls = models.JSONField(default=list, help_text="Stored calls that must not be replayed.")
+    approved_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, blank=True, related_name="+")
+    started_at = models.DateTimeField(null=True, blank=True)
+    finished_at = models.DateTimeField(null=True, blank=True)
+    duration = models.DurationField(default=timedelta, help_text="Time at work, without pauses.")
+
+    objects = StageQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [models.UniqueConstraint(fields=["run", "step", "cycle"], name="one_stage_per_visit")]
+
+    def __str__(self) -> str:
+        return f"{self.step} of run {self.run_id}"

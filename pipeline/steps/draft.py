@@ -1,0 +1,128 @@
+"""A first draft: one plan, its sections written side by side, and one reading of the whole."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import yaml
+
+from pipeline.agents.agent import Task
+from pipeline.agents.briefing import Briefing, Excerpt
+from pipeline.citations.prose import body_words
+from pipeline.flows.routing import Halt
+from pipeline.llm.messages import OnText
+from pipeline.steps.assignment import Assignment, NeedsEditor, Outcome
+from pipeline.steps.evidence import beyond, excerpts, fitted
+from pipeline.steps.paragraphs import check_readable
+from pipeline.steps.progress import LiveText
+from pipeline.steps.revise import edit, revise
+from pipeline.steps.schemas import ArticlePlan, PlannedSection, SeamEdits
+from pipeline.steps.wording import counted
+from pipeline.threads import side_by_side
+from publishing.markdown import parse, split_title, without_block
+
+PLAN = "plan.json"
+SECTION_SHARE = 12  # Beside the common evidence, a section gets a twelfth as much chosen for it alone.
+
+
+def draft(assignment: Assignment) -> Outcome:
+    if not assignment.sources and assignment.flow.values["needs_sources"]:
+        raise NeedsEditor(Halt.NO_SOURCES, "There are no sources to write from. Send the run back with one.")
+    if assignment.previous:
+        text, edits = revise(assignment, assignment.previous.text)
+        return replace(_measured(assignment, text, f"Revised with {counted(edits, 'edit')}"), finished=not edits)
+    assignment.report("Planning the argument")
+    plan, words = fitted(
+        lambda words: _plan(assignment, words), assignment.sources, assignment.number("evidence_words")
+    )
+    if not plan.enough_evidence and _may_return_to_research(assignment):
+        missing = "The writer cannot make the article without:\n" + "\n".join(f"- {gap}" for gap in plan.missing)
+        return Outcome("The sources cannot carry the article yet.", facts={"needs_research": True}, feedback=missing)
+    write = _write_whole if assignment.flow.values["drafting"] == "whole" else _write_sections
+    text, _ = fitted(lambda words: write(assignment, plan, words), assignment.sources, words)
+    outcome = _measured(assignment, text, "Drafted")
+    return replace(outcome, artifacts={PLAN: plan.model_dump_json(indent=2), **outcome.artifacts}, finished=False)
+
+
+def _may_return_to_research(assignment: Assignment) -> bool:
+    edges = assignment.flow.edges_from(assignment.step.name)
+    has_a_way = any(condition.fact == "needs_research" for edge in edges for condition in edge.when)
+    return has_a_way and assignment.stage.cycle == 0 and bool(assignment.web.search_services)
+
+
+def _measured(assignment: Assignment, text: str, what_was_done: str) -> Outcome:
+    words, least = body_words(text), assignment.number("min_words")
+    return Outcome(
+        f"{what_was_done}: {counted(words, 'word')}.",
+        artifacts={assignment.step.writes: text},
+        facts={"words": words, "needs_research": False},
+        feedback=f"The draft has {words:,} words of prose and needs at least {least:,}." if words < least else "",
+    )
+
+
+def _briefing(assignment: Assignment, words: int, plan: ArticlePlan | None = None) -> Briefing:
+    artifacts = {artifact.name: artifact.text for artifact in assignment.inputs}
+    if plan:
+        argument = plan.model_dump(include={"title", "reader", "thesis", "objection", "sections"})
+        artifacts["plan"] = yaml.safe_dump(argument, sort_keys=False, allow_unicode=True, width=10_000)
+    evidence = excerpts(assignment.sources, [assignment.brief, *assignment.queries], words)
+    return assignment.briefing(excerpts=evidence, artifacts=artifacts)
+
+
+def _plan(assignment: Assignment, words: int) -> ArticlePlan:
+    task = Task("plan", _briefing(assignment, words), ArticlePlan.model_json_schema(), hints=assignment.flow.values)
+    return ArticlePlan(**assignment.ask(task).data)
+
+
+def _write_whole(assignment: Assignment, plan: ArticlePlan, words: int) -> str:
+    briefing = _briefing(assignment, words, plan)
+    extra = _own_evidence(assignment, plan.sections, briefing, words // 3)
+    briefing = replace(briefing, own_excerpts=extra, instruction="Write the article.")
+    text = _prose(assignment, "whole", briefing, LiveText(assignment).part())
+    return f"{text}\n" if split_title(text)[0] else f"# {_one_line(plan.title)}\n\n{text}\n"
+
+
+def _write_sections(assignment: Assignment, plan: ArticlePlan, words: int) -> str:
+    common = replace(_briefing(assignment, words, plan), has_siblings=len(plan.sections) > 1)
+    live = LiveText(assignment, len(plan.sections))
+
+    def write(index: int) -> str:
+        section = plan.sections[index]
+        place = f"Write section {index + 1} of {len(plan.sections)}, “{section.heading or 'the opening'}”"
+        briefing = replace(
+            common,
+            own_excerpts=_own_evidence(assignment, [section], common, words // SECTION_SHARE),
+            instruction=f"{place}, in about {section.words} words. Its point: {section.point}",
+        )
+        return _under_heading(section, _prose(assignment, "section", briefing, live.part(index)))
+
+    assignment.report(f"Writing {counted(len(plan.sections), 'section')}")
+    text = "\n\n".join([f"# {_one_line(plan.title)}", *side_by_side(write, range(len(plan.sections)))]) + "\n"
+    if len(plan.sections) == 1:
+        return text
+    assignment.report("Reading the whole", text)
+    return edit(assignment, "seams", text, assignment.briefing(), SeamEdits)[0]
+
+
+def _prose(assignment: Assignment, name: str, briefing: Briefing, on_text: OnText) -> str:
+    task = Task(name, briefing, check=check_readable, max_tokens=16_000, on_text=on_text, hints=assignment.flow.values)
+    return assignment.ask(task).text.strip()
+
+
+def _own_evidence(
+    assignment: Assignment, sections: Sequence[PlannedSection], common: Briefing, words: int
+) -> list[Excerpt]:
+    queries = [query for section in sections for query in (f"{section.heading} {section.point}", *section.facts)]
+    return beyond(excerpts(assignment.sources, queries, words), common.excerpts)
+
+
+def _under_heading(section: PlannedSection, text: str) -> str:
+    """The plan's heading stands, even where the writer added one."""
+    first = next(iter(parse(text).children), None)
+    if first and (first.tag == "h1" or (first.tag == "h2" and section.heading.strip())):
+        text = without_block(text, first)
+    heading = _one_line(section.heading)
+    return f"## {heading}\n\n{text.strip()}" if heading else text.strip()
+
+
+def _one_line(heading: str) -> str:
+    return " ".join(heading.split()).removeprefix("## ").removeprefix("# ")

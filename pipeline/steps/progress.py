@@ -1,0 +1,31 @@
+import threading
+import time
+from functools import partial
+
+from pipeline.library.words import count_words
+from pipeline.llm.messages import OnText
+from pipeline.steps.assignment import Assignment
+
+EVERY_SECONDS = 0.5
+
+
+class LiveText:
+    """Shows people a text whose parts are being written side by side."""
+
+    def __init__(self, assignment: Assignment, parts: int = 1) -> None:
+        self._assignment = assignment
+        self._parts = [""] * parts
+        self._shown_at = 0.0
+        self._showing = threading.Lock()
+
+    def part(self, index: int = 0) -> OnText:
+        return partial(self._grew, index)
+
+    def _grew(self, index: int, text: str) -> None:
+        self._parts[index] = text
+        with self._showing:
+            if time.monotonic() - self._shown_at < EVERY_SECONDS:
+                return
+            self._shown_at = time.monotonic()
+        whole = "\n\n".join(filter(None, self._parts))
+        self._assignment.report(f"Writing: {count_words(whole):,} words so far", whole)

@@ -1,0 +1,126 @@
+"""One round of research: a model plans the queries, and code searches, fetches and keeps."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import replace
+
+from pipeline.agents.agent import Task
+from pipeline.agents.briefing import Excerpt
+from pipeline.agents.web import Search
+from pipeline.errors import PensieveError
+from pipeline.library.copies import count_distinct
+from pipeline.models import Project, Source
+from pipeline.steps.assignment import QUERIES, TOPIC, Assignment, Outcome
+from pipeline.steps.evidence import excerpts, fitted
+from pipeline.steps.gathering import Haul, gather
+from pipeline.steps.schemas import Queries
+from pipeline.steps.topics import propose_topic
+from pipeline.steps.wording import counted
+
+GLIMPSE_WORDS = 1500  # Enough of the sources to see what is missing.
+NO_SEARCH = "The web was not searched"
+
+
+def research(assignment: Assignment) -> Outcome:
+    if assignment.brief:
+        return _round(assignment)
+    proposal = propose_topic(assignment)
+    if not (topic := (proposal.topic or "").strip()):
+        return Outcome(f"Nothing to write. {proposal.grounds}", facts={"has_topic": False, "sources": 0})
+    outcome = _round(replace(assignment, brief=topic))
+
+    def name_the_project() -> None:
+        Project.objects.filter(pk=assignment.project_id).update(title=Project.title_for(topic))
+
+    return replace(outcome, artifacts={TOPIC: topic, **outcome.artifacts}, save=name_the_project)
+
+
+def _round(assignment: Assignment) -> Outcome:
+    queries, language = _plan_queries(assignment)
+    searches = _search(assignment, queries, language)
+    haul = gather(assignment, searches, most=assignment.number("max_sources"))
+    sources = [*assignment.sources, *haul.sources]
+    independent = [source for source in sources if not assignment.web.is_own_post(source.url)]
+    distinct = count_distinct(source.readable_text for source in independent)
+    failures = [search for search in searches if search.call.error]
+    earlier_failures = assignment.stage.metrics.get("failed_searches", 0) if assignment.stage.iterations else 0
+    summary = _summary(assignment, distinct, failures, haul)
+    return Outcome(
+        summary,
+        artifacts={
+            assignment.step.writes: _log(assignment, searches, haul),
+            QUERIES: json.dumps([*assignment.queries, *queries], ensure_ascii=False),
+        },
+        facts={"has_topic": True, "sources": distinct, "failed_searches": earlier_failures + len(failures)},
+        feedback=f"Research has not found enough yet. {summary}",
+        finished=not searches,
+    )
+
+
+def _plan_queries(assignment: Assignment) -> tuple[list[str], str]:
+    has_new_material = assignment.sources and (not assignment.queries or assignment.editor_notes)
+    if not (assignment.web.search_services or has_new_material):
+        return [], ""
+    assignment.report("Planning what to look for")
+    artifacts = {"research so far": assignment.previous.text} if assignment.previous else {}
+    instruction = "" if assignment.web.search_services else "No search engine is available: these are all the sources."
+
+    def ask(words: int) -> Queries:
+        briefing = assignment.briefing(
+            excerpts=_glimpse(assignment, words), artifacts=artifacts, instruction=instruction
+        )
+        task = Task("queries", briefing, Queries.model_json_schema(), max_tokens=4000)
+        return Queries(**assignment.ask(task).data)
+
+    planned, _ = fitted(ask, assignment.sources, GLIMPSE_WORDS)
+    queries = dict.fromkeys(" ".join(query.split()) for query in planned.queries if query.strip())
+    return list(queries), planned.language.lower()[:2] if planned.language.isalpha() else "en"
+
+
+def _glimpse(assignment: Assignment, words: int) -> list[Excerpt]:
+    """Queries leave the machine, so whoever writes them for a search engine sees no private text."""
+    hidden = [source for source in assignment.sources if assignment.web.search_services and not source.public]
+    readable = [source for source in assignment.sources if source not in hidden]
+    return [*map(Excerpt, hidden), *excerpts(readable, [assignment.brief, *assignment.queries], words)]
+
+
+def _search(assignment: Assignment, queries: Sequence[str], language: str) -> list[Search]:
+    if not (queries and assignment.web.search_services):
+        return []
+    assignment.report(f"Searching the web with {counted(len(queries), 'query', 'queries')}")
+    searches = assignment.web.search(queries, language)
+    if not assignment.sources and all(search.call.error for search in searches):
+        assignment.web.journal.discard(search.call for search in searches)
+        raise PensieveError(f"Every search failed. {searches[0].call.error}")
+    return searches
+
+
+def _summary(assignment: Assignment, distinct: int, failures: Sequence[Search], haul: Haul) -> str:
+    parts = [f"{counted(distinct, 'distinct source')}."]
+    if not assignment.web.search_services:
+        parts.append(f"{NO_SEARCH}." if distinct else f"{NO_SEARCH}, so add documents or set up search.")
+    if haul.passed_over:
+        parts.append(f"{counted(len(haul.passed_over), 'page')} passed over.")
+    if failures:
+        parts.append(f"{counted(len(failures), 'search', 'searches')} failed: {failures[0].call.error}")
+    elif assignment.stage.iterations and assignment.stage.metrics.get("failed_searches"):
+        parts.append(f"An earlier search failed; see {assignment.step.writes}.")
+    return " ".join(parts)
+
+
+def _log(assignment: Assignment, searches: Sequence[Search], haul: Haul) -> str:
+    """For people, and for the next round."""
+    earlier = assignment.previous.text if assignment.previous else ""
+    listed = [source for source in [*assignment.sources, *haul.sources] if f"- [{source.cite_id}] " not in earlier]
+    sections = {
+        "Searched": [f"{each.query}: {each.call.error or counted(len(each.hits), 'result')}" for each in searches],
+        "Sources": [_entry(source) for source in listed],
+        "Passed over": [f"{url}: {reason}" for url, reason in haul.passed_over.items()],
+    }
+    texts = [f"## {name}\n\n" + "\n".join(f"- {line}" for line in lines) for name, lines in sections.items() if lines]
+    return "\n\n".join(filter(None, [earlier.strip(), *texts])) + "\n"
+
+
+def _entry(source: Source) -> str:
+    details = filter(None, [source.snapshot.title, source.snapshot.published, source.url])
+    return f"[{source.cite_id}] {', '.join(details)}"

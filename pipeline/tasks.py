@@ -1,0 +1,21 @@
+"""What Django-Q runs."""
+
+import os
+
+from django.conf import settings
+from filelock import FileLock, Timeout
+
+from pipeline.agents.services import Services
+from pipeline.engine.driver import Driver, any_run_under_way
+
+
+def drive() -> None:
+    """Safe to deliver twice. One worker of a cluster drives every run, which leaves the others free."""
+    only_driver = FileLock(settings.WORKSPACE / "locks" / f"driver-{os.getppid()}.lock", timeout=0)
+    # Looking again after letting go catches a run whose own task found the lock taken.
+    while any_run_under_way():
+        try:
+            with only_driver, Driver(Services.from_settings()) as driver:
+                driver.drive_all()
+        except Timeout:
+            return
