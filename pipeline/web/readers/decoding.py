@@ -5,6 +5,7 @@ from w3lib.encoding import html_to_unicode
 from pipeline.web.readers.reading import MB, Refusal
 
 MAX_TEXT_BYTES = 10 * MB
+_TERMINAL_CODES = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 
 
@@ -14,7 +15,7 @@ def decode_page(data: bytes, content_type: str) -> str:
         raise Refusal(f"it is over the limit of {MAX_TEXT_BYTES // MB} MB for text. Split it into smaller files.")
     _, text = html_to_unicode(content_type, data)
     _check(text, replaced=text.count("\ufffd") - data.count("\ufffd".encode()))
-    return text
+    return _TERMINAL_CODES.sub("", text).replace("\0", "")
 
 
 def decode_text(data: bytes, content_type: str) -> str:

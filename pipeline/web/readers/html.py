@@ -1,6 +1,7 @@
 import json
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import asdict
 from typing import Any
 
 from resiliparse.parse.html import HTMLTree
@@ -8,8 +9,11 @@ from resiliparse.parse.html import HTMLTree
 from pipeline.web.readers import markup
 from pipeline.web.readers.dates import iso_date
 from pipeline.web.readers.decoding import decode_page
+from pipeline.web.readers.isolation import parse_apart, serve
 from pipeline.web.readers.reading import Reading
 
+# The parser holds up every other thread while it works, and deep nesting costs it quadratic time.
+_MOST_TAGS_IN_PROCESS = 10_000
 _DATE_TAGS = (
     "citation_publication_date",
     "citation_date",
@@ -22,7 +26,14 @@ _ARTICLE_TIME = "time[itemprop=datePublished], time[pubdate], article header tim
 
 
 def read(data: bytes, content_type: str) -> Reading:
-    tree = markup.parse(decode_page(data, content_type))
+    html = decode_page(data, content_type)
+    if html.count("<") > _MOST_TAGS_IN_PROCESS:
+        return Reading(**parse_apart(__name__, html.encode()))
+    return _reading(html)
+
+
+def _reading(html: str) -> Reading:
+    tree = markup.parse(html)
     tags, article = _meta_tags(tree), next(_linked_articles(tree), {})
     text, main_text = markup.visible_text(tree), markup.main_text(tree)
     return Reading(
@@ -72,3 +83,7 @@ def _published(tree: HTMLTree, tags: dict[str, list[str]], article: dict[str, An
     dates.append(str(article.get("datePublished", "")))
     dates += [time.get_attribute("datetime") or "" for time in markup.select(tree, _ARTICLE_TIME)]
     return next(filter(None, map(iso_date, dates)), "")
+
+
+if __name__ == "__main__":
+    serve(lambda data: asdict(_reading(data.decode())))

@@ -10,6 +10,7 @@ from pipeline.web.readers.reading import one_line
 from pipeline.web.readers.wrapping import unwrap
 
 _LINKS_BACK_FROM_NOTES = 'a.footnote-backref, a[href^="#footnote-ref-"], a[href^="#endnote-ref-"], a.headerlink'
+_BREAKS_IN_A_BLOCK = ":is(p, li, h1, h2, h3) > br, :is(p, li, h1, h2, h3) > * > br"
 _BLOCKS_IN_A_DATA_ROW = 12
 
 
@@ -25,7 +26,8 @@ def parse(html: str) -> HTMLTree:
 
 
 def select(tree: HTMLTree, selector: str) -> Iterator[ElementNode]:
-    return iter(list(tree.document.query_selector_all(selector)) if tree.document else [])
+    # Iterating over the library's own list takes quadratic time.
+    return iter(tree.document.query_selector_all(selector).values() if tree.document else [])
 
 
 def visible_text(tree: HTMLTree) -> str:
@@ -50,7 +52,7 @@ def _set_off_superscripts(tree: HTMLTree) -> None:
 
 
 def _join_broken_lines(tree: HTMLTree) -> None:
-    for line_break in [br for br in select(tree, ":is(p, li, h1, h2, h3) br") if not _is_doubled(br)]:
+    for line_break in [br for br in select(tree, _BREAKS_IN_A_BLOCK) if not _is_doubled(br)]:
         if space := tree.create_text_node(" "):
             line_break.replace_with(space)
     for block in select(tree, "pre"):
@@ -75,7 +77,7 @@ def _flatten_rows(tree: HTMLTree) -> None:
     for row in select(tree, "tr"):
         lays_out_the_page = row.query_selector("table, h1, h2, h3, pre")
         if not lays_out_the_page and len(row.query_selector_all("p + p, br")) < _BLOCKS_IN_A_DATA_ROW:
-            cells = [_cell_text(cell) for cell in row.children]
+            cells = [_cell_text(cell) for cell in row.children.values()]
             _replace_with_line(tree, row, " | ".join(cells) if any(cells) else "")
 
 

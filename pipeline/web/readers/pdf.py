@@ -6,18 +6,23 @@ from pipeline.web.readers.isolation import parse_apart
 from pipeline.web.readers.reading import Reading, Refusal
 from pipeline.web.readers.wrapping import unwrap
 
-# PDFium puts U+FFFE for most hyphens that end a line, but not for one that ends a page.
-_SPLIT_WORD = re.compile(r"\b(\w+)(?:[\ufffe\x02\xad]\n?|-\n)(\w+)")
+# PDFium runs a line that ends in a hyphen into the next one, even a footer, and marks the place.
+_END_OF_LINE_HYPHEN = re.compile(r"[\ufffe\x02]|\xad\r?\n")
+_SPLIT_WORD = re.compile(r"\b(\w+)-\n(\w+)(\S*)\s?")
 
 
 def read(data: bytes, content_type: str) -> Reading:
     pdf = parse_apart("pipeline.web.readers.pdf_process", data)
-    pages = [[line.strip() for line in page.splitlines() if line.strip()] for page in pdf["pages"]]
+    pages = [_lines(page) for page in pdf["pages"]]
     if sum(map(bool, pages)) * 5 < len(pages):
         raise Refusal("it is scanned: its pages are pictures with no text. Run it through OCR first.")
     body, margins = _without_margins(pages)
     paragraphs = unwrap(_mend_hyphens("\n".join(body)))
     return Reading("\n".join(paragraphs + margins), "\n".join(paragraphs), titles=pdf["titles"], author=pdf["author"])
+
+
+def _lines(page: str) -> list[str]:
+    return [line.strip() for line in _END_OF_LINE_HYPHEN.sub("-\n", page).splitlines() if line.strip()]
 
 
 def _without_margins(pages: Sequence[list[str]]) -> tuple[list[str], list[str]]:
@@ -46,11 +51,11 @@ def _mend_hyphens(text: str) -> str:
     words = set(re.findall(r"\w+", text.lower()))
     compounds = set(re.findall(r"\b(\w+)(?=-(\w+))", text.lower()))
 
-    def mend(split: re.Match[str]) -> str:
-        start, end = split.groups()
+    def mend(start: str, end: str) -> str:
         if (start + end).lower() in words and (start + end).isalpha():
             return start + end
         is_compound = (start.lower(), end.lower()) in compounds or not (start.isalpha() and end[0].islower())
         return f"{start}-{end}" if is_compound else start + end
 
-    return _SPLIT_WORD.sub(mend, text)
+    # The line break stays, after the word: the lengths of lines show where paragraphs end.
+    return _SPLIT_WORD.sub(lambda split: f"{mend(split[1], split[2])}{split[3]}\n", text)

@@ -60,17 +60,23 @@ def _breaks_off(line: str, after: str) -> bool:
 
 
 def _runs_on(line: str, after: str, margin: float) -> bool:
+    hangs = _indent(after) > _indent(line)
     after = after.lstrip()
     if not line or not after or _is_row(line) or _is_row(after) or _starts_an_item(line, after, margin):
         return False
     if _UNSPACED_PAIR.match(line[-1] + after[0]):
         return len(line) >= 0.9 * margin
-    return _is_full(line, after, margin) or (_is_long(line) and _breaks_off(line, after))
+    return _is_full(line, after, margin) or ((hangs or _is_long(line)) and _breaks_off(line, after))
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
 
 
 def _is_full(line: str, after: str, margin: float) -> bool:
     """Whether the next word would not have fitted. Nothing wrapped a line that is far past the margin."""
-    return len(line) + len(after.split(maxsplit=1)[0]) >= 0.95 * margin and len(line) < min(1.5 * margin, 160)
+    share = 0.95 if _CLOSED.search(line[-_END:]) else 0.85  # In proportional type, full lines differ in length.
+    return len(line) + len(after.split(maxsplit=1)[0]) >= share * margin and len(line) < min(1.5 * margin, 160)
 
 
 def _starts_an_item(line: str, after: str, margin: float) -> bool:
