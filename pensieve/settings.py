@@ -1,5 +1,6 @@
 """Django's settings, all derived from the environment. `docs/configuration.md` lists the variables."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +25,7 @@ TIME_ZONE = "UTC"
 
 
 def _database(url: str) -> dict[str, Any]:
+    given: Mapping[str, Any]
     try:
         given = dj_database_url.parse(url) if url else {"ENGINE": "sqlite3", "NAME": WORKSPACE / "pensieve.sqlite3"}
     except ValueError:

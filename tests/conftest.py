@@ -14,7 +14,9 @@ from tests.support.staff import Staff
 from tests.support.web_server import WebServer
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
+    """So that `-m django_db` selects every test that should run on PostgreSQL too."""
     for item in items:
         if "newsroom" in item.fixturenames:
             item.add_marker(pytest.mark.django_db(transaction=True))

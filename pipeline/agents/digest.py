@@ -24,7 +24,7 @@ def digest(excerpts: Sequence[Excerpt], topic: str, *, words: int, quoted_in: st
     blocks = []
     for cite_id, paragraphs in offered.items():
         if quotes := [f"> {_as_text(text)} [{cite_id}]" for text in paragraphs if (cite_id, text) in chosen]:
-            blocks += [f"## {_as_text(titles[cite_id])}", *quotes]
+            blocks += [f"## {_as_text(titles[cite_id])} [{cite_id}]", *quotes]
     return "\n\n".join(blocks)
 
 

@@ -54,8 +54,7 @@ class Assignment:
     confirm_lease: Callable[[], None]
 
     def briefing(self, **parts: Any) -> Briefing:
-        standing = {"brief": self.brief, "editor_notes": self.editor_notes, "feedback": self.feedback}
-        return Briefing(**standing | parts)
+        return Briefing(self.brief, self.editor_notes, feedback=self.feedback, **parts)
 
     def ask(self, task: Task) -> Answer:
         prompt = self.step.prompts[task.name]

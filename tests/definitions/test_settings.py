@@ -28,7 +28,8 @@ def test_conditions(text, holds):
 
 def test_settings_apply_in_the_order_flow_workspace_preset_project():
     config = parse_config(
-        "parameters: {min_words: 1, min_score: 1, min_sources: 1}\npresets:\n  mine: {overrides: {min_score: 2, min_sources: 2}}",
+        "parameters: {min_words: 1, min_score: 1, min_sources: 1}\n"
+        "presets:\n  mine: {overrides: {min_score: 2, min_sources: 2}}",
         "config.yaml",
         [FLOW],
     )
@@ -75,7 +76,8 @@ def test_a_bad_configuration_is_named_with_its_line(text, message):
 def test_a_program_has_typed_settings_priorities_and_constraints():
     text = (
         "---\nthresholds:\n  min_words: 900\nsources:\n  block: [https://Example.com/news]\n---\n"
-        "## Tier 1\n- Budget constraints in cities\n## Constraints for all agents\nBe brief.\n### Tone\nDry.\n## Tier 2\n- Tides"
+        "## Tier 1\n- Budget constraints in cities\n"
+        "## Constraints for all agents\nBe brief.\n### Tone\nDry.\n## Tier 2\n- Tides"
     )
 
     program = parse_program(text, "program.md", [FLOW])

@@ -138,7 +138,8 @@ def test_a_run_keeps_the_flow_and_prompts_that_it_started_with(newsroom, fan_out
 
 def test_an_agent_can_search_fetch_and_cite_but_not_choose_an_address(newsroom):
     flow = newsroom.flow(
-        "name: tools\ndeliverable: look.md\nsteps:\n  look: {prompt: work.md, tools: [web_search, fetch_url, search_sources]}"
+        "name: tools\ndeliverable: look.md\nsteps:\n"
+        "  look: {prompt: work.md, tools: [web_search, fetch_url, search_sources]}"
     )
     fetches = [
         ("fetch_url", {"url": newsroom.web.url + path, "looking_for": "storage"}) for path in ("/report-1", "/leak")

@@ -19,7 +19,8 @@ COMMAND = str(Path(sys.executable).with_name("pensieve"))
 class Shell:
     def __init__(self, folder, command=COMMAND, **variables):
         self.folder, self.command, self.home = folder, command, folder / "workspace"
-        inherited = {name: value for name, value in os.environ.items() if name != "DJANGO_SETTINGS_MODULE"}
+        left_out = ("DJANGO_SETTINGS_MODULE", "PYTHONDONTWRITEBYTECODE")
+        inherited = {name: value for name, value in os.environ.items() if name not in left_out}
         self.env = inherited | {"PENSIEVE_HOME": str(self.home), "DATABASE_URL": ""} | variables
 
     def use_claude(self, server):

@@ -1,0 +1,54 @@
+PYTHON ?= python3
+VENV := .venv
+BIN := $(VENV)/bin
+CORPUS ?= ../shared/data
+MDX := tests/support/mdx
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+
+# The topic reaches the command as typed, whatever quotes or dollar signs it holds.
+override TOPIC := $(value TOPIC)
+export TOPIC
+
+.PHONY: run test lint corpus mdx
+
+run: $(VENV)/installed
+ifeq ($(TOPIC),)
+	$(BIN)/pensieve write "How Pensieve checks citations" --offline --no-web --public-source docs
+else
+	$(BIN)/pensieve write -- "$$TOPIC"
+endif
+
+test: $(VENV)/installed-dev mdx
+	$(BIN)/pytest -q -n auto --dist worksteal
+ifdef TEST_POSTGRES_URL
+	TEST_DATABASE_URL="$$TEST_POSTGRES_URL" $(BIN)/pytest -q -n auto --dist worksteal -m django_db
+endif
+
+lint: $(VENV)/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-logo
+	PYTHONPATH=. $(BIN)/django-admin makemigrations --check --dry-run --settings tests.settings
+
+corpus: $(VENV)/installed-dev mdx
+	PENSIEVE_CORPUS="$(abspath $(CORPUS))" $(BIN)/pytest -q -s -m corpus tests/corpus
+
+# Without Node, the tests that use the real MDX compiler skip.
+mdx: $(if $(shell command -v npm),$(MDX)/node_modules)
+
+$(MDX)/node_modules: $(MDX)/package.json
+	cd $(MDX) && npm install --no-package-lock --no-audit --no-fund --silent
+	touch $@
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Pensieve needs Python 3.11 or later. Try: make PYTHON=python3.12")'
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/installed: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) --editable .
+	touch $@
+
+$(VENV)/installed-dev: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) --editable '.[dev]'
+	touch $@ $(VENV)/installed
