@@ -10,6 +10,7 @@ from pipeline.library.words import count_words, terms
 
 FEWEST_WORDS = 10
 _WHOLE_SENTENCES = re.compile(r"[.!?。！？][\"'”’)」]*$")
+_LIKE_A_CITATION = re.compile(r"\[(?:\^|[Ss]\d)")
 _MARKUP = re.compile(r"[\\`*_\[\]<>|~$&]|^[#+-]|(?:(?<=^\d)|(?<=^\d\d)|(?<=^\d{3})|(?<=^\d{4}))[.)]")
 
 
@@ -30,7 +31,8 @@ def digest(excerpts: Sequence[Excerpt], topic: str, *, words: int, quoted_in: st
 
 def _paragraphs(excerpt: Excerpt) -> list[str]:
     lines = (line.strip() for passage in excerpt.passages for line in passage.splitlines())
-    return [line for line in lines if count_words(line) >= FEWEST_WORDS and _WHOLE_SENTENCES.search(line)]
+    whole = (line for line in lines if count_words(line) >= FEWEST_WORDS and _WHOLE_SENTENCES.search(line))
+    return [line for line in whole if not _LIKE_A_CITATION.search(line)]
 
 
 def _choose(offered: dict[str, list[str]], topic: str, words: int) -> set[tuple[str, str]]:

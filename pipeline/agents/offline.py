@@ -48,10 +48,14 @@ def _text(briefing: Briefing, hints: Json) -> str:
 
 
 def _revise(briefing: Briefing, hints: Json) -> Json:
-    """Feedback means nothing without a model. All that can be mended is the length."""
+    """Without a model, all that can be done is to cut what the audit faulted and to make up the length."""
+    feedback = "\n".join(each.text for each in briefing.feedback)
+    faulted = sorted({int(number) for number in re.findall(r"^- ¶(\d+), ", feedback, re.MULTILINE)} - {1})
+    edits = [{"paragraph": number, "text": "", "action": "delete"} for number in faulted]
     shortfall = _length(hints) - hints["words"] if hints["words"] < hints.get("min_words", 0) else 0
     more = digest(briefing.excerpts, briefing.brief, words=shortfall, quoted_in=briefing.artifacts["draft"])
-    return {"edits": [{"paragraph": hints["paragraphs"], "text": more, "action": "insert_after"}] if more else []}
+    added = [{"paragraph": hints["paragraphs"], "text": more, "action": "insert_after"}] if more else []
+    return {"edits": edits + added}
 
 
 def _share_supported(briefing: Briefing) -> float:

@@ -38,6 +38,14 @@ def test_with_no_key_it_says_that_it_is_offline_and_writes_a_preview(shell, repo
     assert not (shell.home / "site").exists()
 
 
+def test_the_sample_article_is_written_from_the_manual(shell):
+    manual = Path(__file__).parents[2] / "docs"
+
+    run = shell.json("write", "How Pensieve checks citations", "--offline", "--no-web", "--public-source", manual)
+
+    assert (run["status"], run["publication"]["checked"]) == ("completed", True)
+
+
 def test_a_key_alone_searches_writes_and_publishes(shell, staff):
     run = shell.json("write", "Battery storage")
 
