@@ -52,7 +52,8 @@ def resume(run_id: int, *, budget_usd: float | None, offline: bool, as_json: boo
 
 
 def _see_through(run: Run, lease: UUID | None, driver: Driver, progress: Progress) -> None:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for number in (signal.SIGINT, signal.SIGTERM):  # A script's background job starts with SIGINT ignored.
+        signal.signal(number, signal.default_int_handler)
     try:
         if not lease and run.is_under_way:
             say("Another process has this run. Following it, and taking over if that process has died.")

@@ -63,6 +63,7 @@ class YamlText:
 
 
 def parse_yaml(text: str, origin: str) -> YamlText:
+    text = text.replace("\xa0", " ")  # As pasted from a web page. YAML would take it for part of a word.
     lines: dict[tuple[str | int, ...], int] = {}
 
     def note_lines(node: yaml.Node | None, path: tuple[str | int, ...]) -> None:
@@ -81,13 +82,20 @@ def parse_yaml(text: str, origin: str) -> YamlText:
 
     try:
         note_lines(yaml.compose(text, yaml.SafeLoader), ())
-        return YamlText(origin, yaml.safe_load(text), lines)
+        return YamlText(origin, _without_blanks(yaml.safe_load(text)), lines)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         cause = "indent with spaces, not tabs" if "'\\t'" in str(error.problem) else error.problem
         raise BadInput(f"{origin}:{line}: This is not valid YAML: {cause}.") from None
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         raise BadInput(f"{origin}:1: This is not valid YAML: {str(error).splitlines()[0]}.") from None
+
+
+def _without_blanks(data: Any) -> Any:
+    """A key with no value, such as a section whose lines are all commented out, says nothing."""
+    if isinstance(data, dict):
+        return {key: _without_blanks(value) for key, value in data.items() if value is not None}
+    return data
 
 
 def _keys(shape: type[BaseModel]) -> set[str]:
