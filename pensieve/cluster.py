@@ -20,7 +20,7 @@ def main(supervisor: int) -> None:
     from django_q.cluster import Cluster
     from django_q.signals import post_spawn
 
-    import pipeline.tasks  # noqa: F401
+    import pipeline.tasks.driving  # noqa: F401
     from pipeline.llm.client import ModelClient
 
     if settings.MODELS.configured:

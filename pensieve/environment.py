@@ -26,6 +26,7 @@ class Environment(BaseSettings):
 
     database_url: str = ""
     pensieve_secret_key: str = ""
+    pensieve_url: str = ""
     pensieve_lease_seconds: float = Field(default=10, ge=1, le=600)
 
     anthropic_api_key: str = ""

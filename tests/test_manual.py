@@ -39,7 +39,7 @@ def options(command):
 @pytest.mark.parametrize(("name", "command"), list(commands()))
 def test_every_command_and_option_is_described(name, command):
     assert name in PAGES["commands.md"]
-    assert all(option in PAGES["commands.md"] for option in options(command))
+    assert all(option in MANUAL for option in options(command))
 
 
 def test_every_command_that_is_shown_exists():

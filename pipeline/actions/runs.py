@@ -31,7 +31,7 @@ def set_going(run: Run) -> None:
 
 def wake_a_worker() -> None:
     """The queue is in the database, so the task is there if and only if the change that needs it is."""
-    async_task("pipeline.tasks.drive", timeout=-1, save=False)
+    async_task("pipeline.tasks.driving.drive", timeout=-1, save=False)
 
 
 def attach(run: Run, sources: Sequence[GivenSource], *, by: User) -> None:

@@ -30,10 +30,39 @@ class Offline(Value):
     on_model_failure: bool = False
 
 
+class Memory(Value):
+    enabled: bool = True
+    max_cellar_tokens: int = Field(default=1000, ge=0, le=100_000)
+    max_identity_tokens: int = Field(default=2000, ge=0, le=100_000)
+    max_topic_tokens: int = Field(default=3000, ge=0, le=100_000)
+    topic_summarize_threshold: int = Field(default=5000, ge=100, le=100_000)
+
+
+class Schedule(Value):
+    enabled: bool = False
+    hour: int = Field(default=6, ge=0, le=23)
+    flow: str = "research-blog"
+    preset: str = ""
+
+
+class Blog(Value):
+    public: bool = False
+    title: str = "Notes"
+    description: str = ""
+
+
+class Rechecks(Value):
+    every_days: int = Field(default=30, ge=0, le=3650)  # Never, if 0.
+
+
 class Config(Value):
     budget: Budgets = Budgets()
     publishing: Publishing = Publishing()
     offline: Offline = Offline()
+    memory: Memory = Memory()
+    schedule: Schedule = Schedule()
+    blog: Blog = Blog()
+    rechecks: Rechecks = Rechecks()
     execution: dict[str, Any] = {}
     pipeline: dict[str, dict[str, Any]] = {}
     parameters: dict[str, Any] = {}

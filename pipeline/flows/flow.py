@@ -15,6 +15,7 @@ ENDS = (DONE, REJECTED)
 MAX_ITERATIONS = 20
 
 Tier = Literal["fast", "default", "strong"]
+Remembered = Literal["identity", "topics"]
 TIER_ALIASES = {"haiku": "fast", "sonnet": "default", "opus": "strong"}
 
 
@@ -61,9 +62,17 @@ class Step(Value):
     writes: str = ""
     reviews: bool = False  # The result is a review of the first input.
     tools: tuple[str, ...] = ()
+    evidence: bool = False  # The agent is shown passages of the sources, and not only their titles.
+    memory: tuple[Remembered, ...] = ("identity",)  # Beside the Cellar, which every agent gets.
+    surface_only: bool = False  # A revision that is to change no figure, name, negation or citation.
+    find_sources: bool = False  # An audit that also searches for claims that lack a source.
+    max_turns: int = Field(default=12, ge=1, le=100)
+    retries: int = Field(default=0, ge=0, le=10)  # After an error. A failed gate has edges of its own.
+    advisory: bool = False  # An error is recorded, and the run goes on.
     iterations: int = Field(default=1, ge=1, le=MAX_ITERATIONS)
     gate: tuple[Condition, ...] = ()
     core: bool = False
+    skippable: bool = False  # By the Skip Peer Review override.
     enabled: bool = True
     skip_when: Condition | None = None
     approval: bool = False  # A person must agree before the step runs.
@@ -97,6 +106,14 @@ class Preset(Value):
     overrides: dict[str, Any] = {}
 
 
+class OwnDraft(Value):
+    """How a flow takes a draft that its author brings."""
+
+    name: str
+    replaces: tuple[str, ...] = ()  # Steps whose first visit is then skipped.
+    required_when: Condition | None = None
+
+
 class Flow(Value):
     name: str
     description: str = ""
@@ -108,6 +125,12 @@ class Flow(Value):
     pause_mode: PauseMode = PauseMode.NONE
     parameters: dict[str, Parameter] = {}
     presets: dict[str, Preset] = {}
+    own_draft: OwnDraft | None = None
+    budget_usd: float | None = None
+    triggers: tuple[str, ...] = ()  # Such as `/write <TOPIC>`.
+    notices: tuple[str, ...] = ()  # What its file asks for that will not happen, or will happen otherwise.
+    listed: bool = True  # False for a flow that is a part of Pensieve, and not a choice for a new project.
+    epilogue: Step | None = None  # Runs once all else is done.
     files: dict[str, str] = {}
 
     @property
@@ -115,7 +138,10 @@ class Flow(Value):
         return {name: parameter.value for name, parameter in self.parameters.items()}
 
     def step(self, name: str) -> Step:
-        return next(step for step in self.steps if step.name == name)
+        return next(step for step in (*self.steps, self.epilogue) if step and step.name == name)
+
+    def is_epilogue(self, name: str) -> bool:
+        return self.epilogue is not None and self.epilogue.name == name
 
     def edges_from(self, name: str) -> list[Edge]:
         return [edge for edge in self.edges if edge.source == name]

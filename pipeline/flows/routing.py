@@ -18,6 +18,7 @@ class Halt(StrEnum):
     NO_ROUTE = "no_route"
     NO_SOURCES = "no_sources"
     APPROVAL = "approval"
+    SCHEDULED = "scheduled"
     BUDGET = "budget"
     MODEL_ERROR = "model_error"
     ERROR = "error"

@@ -11,7 +11,10 @@ from pipeline.flows.kinds import KINDS
 from pipeline.flows.yaml_text import suggestion
 
 MAX_STEPS = 100
-TOOLS = ("web_search", "fetch_url", "search_sources")
+TOOLS = (
+    *("web_search", "fetch_url", "search_sources", "search_topics"),
+    *("list_files", "read_file", "search_files", "text_statistics"),
+)
 Problem = tuple[int, str]
 
 
@@ -56,7 +59,7 @@ def _always_fires_beside(other: Edge, loop: Edge) -> bool:
 
 
 def _steps(flow: Flow) -> Iterator[Problem]:
-    written = [step.writes for step in flow.steps if step.writes]
+    written = [*(step.writes for step in flow.steps if step.writes), *_brought(flow)]
     if not set(flow.deliverable.names) & set(written):
         name = flow.deliverable.names[0]
         yield 1, f"No step writes the deliverable '{name}'. {suggestion(name, written)}"
@@ -73,8 +76,13 @@ def _steps(flow: Flow) -> Iterator[Problem]:
         yield from _inputs(flow, step, written)
 
 
+def _brought(flow: Flow) -> list[str]:
+    return [flow.own_draft.name] if flow.own_draft else []
+
+
 def _inputs(flow: Flow, step: Step, written: list[str]) -> Iterator[Problem]:
     earlier = {other.writes for other in flow.steps if step.name in reachable(flow.edges, [other.name])}
+    earlier.update(_brought(flow))
     for wanted in step.reads:
         if not wanted.optional and not set(wanted.names) & earlier:
             name = wanted.names[0]

@@ -18,9 +18,11 @@ from pipeline.flows.flow import (
     Edge,
     Flow,
     Input,
+    OwnDraft,
     Parameter,
     PauseMode,
     Preset,
+    Remembered,
     Step,
     Tier,
     Value,
@@ -64,8 +66,16 @@ class WrittenStep(Value):
     writes: str = ""
     reviews: bool = False
     tools: Annotated[tuple[str, ...], _one_or_many] = ()
+    evidence: bool = False
+    memory: Annotated[tuple[Remembered, ...], _one_or_many] = ("identity",)
+    surface_only: bool = False
+    find_sources: bool = False
+    max_turns: int = Field(default=12, ge=1, le=100)
+    retries: int = Field(default=0, ge=0, le=10)
+    advisory: bool = False
     iterations: int = Field(default=1, ge=1, le=MAX_ITERATIONS)
     core: bool = False
+    skippable: bool = False
     enabled: bool = True
     skip_when: WrittenCondition | None = None
     approval: bool = False
@@ -82,12 +92,20 @@ class WrittenParameter(Value):
     maximum: float | None = None
 
 
+class WrittenOwnDraft(OwnDraft):
+    required_when: WrittenCondition | None = None
+
+
 class WrittenFlow(Value):
     name: str = Field(pattern=r"^[\w-]{1,60}$")
     description: str = ""
     deliverable: WrittenInput
     needs_brief: bool = True
     pause_mode: PauseMode = PauseMode.NONE
+    own_draft: WrittenOwnDraft | None = None
+    budget_usd: float | None = Field(default=None, alias="budget", ge=0, allow_inf_nan=False)
+    triggers: Annotated[tuple[str, ...], _one_or_many] = ()
+    listed: bool = True
     parameters: dict[str, WrittenParameter] = {}
     presets: dict[str, Preset] = {}
     steps: dict[str, WrittenStep] = Field(min_length=1, max_length=MAX_STEPS)
@@ -114,7 +132,7 @@ def _step(name: str, written: WrittenStep, text: YamlText) -> Step:
         raise text.error(("steps", name, "kind"), f"Unknown kind '{written.kind}'. {suggestion(written.kind, KINDS)}")
     tasks = KINDS[written.kind].tasks
     prompts = written.prompts | ({"work": written.prompt} if written.prompt else {})
-    for task in prompts.keys() - set(tasks):
+    for task in prompts.keys() - {*tasks, *KINDS[written.kind].optional_tasks}:
         raise text.error(
             ("steps", name), f"A step of kind {written.kind} has no prompt '{task}'. {suggestion(task, tasks)}"
         )

@@ -1,5 +1,7 @@
-from pipeline.models.artifacts import Artifact, ClaimCheck, Review
+from pipeline.models import access, flows, hooks
+from pipeline.models.artifacts import Artifact, LockedParagraph, Review
 from pipeline.models.calls import Call
+from pipeline.models.claims import ClaimCheck
 from pipeline.models.events import Event
 from pipeline.models.runs import Project, Run, Stage
 from pipeline.models.sources import Snapshot, Source
@@ -11,6 +13,7 @@ __all__ = [
     "ClaimCheck",
     "Configuration",
     "Event",
+    "LockedParagraph",
     "Program",
     "Project",
     "Review",
@@ -19,4 +22,7 @@ __all__ = [
     "Source",
     "Stage",
     "Topic",
+    "access",
+    "flows",
+    "hooks",
 ]

@@ -30,6 +30,7 @@ class Artifact(Record):
     text = models.TextField()
     stage = models.ForeignKey(Stage, models.CASCADE, null=True, blank=True, related_name="artifacts")
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, blank=True, related_name="+")
+    written = models.TextField(blank=True, help_text="The sentences of it that its author wrote in this version.")
 
     objects = ArtifactQuerySet.as_manager()
 
@@ -61,23 +62,12 @@ class Review(Record):
         return f"Review {self.pk}: {self.verdict}"
 
 
-class ClaimCheck(Record):
-    stage = models.ForeignKey(Stage, models.CASCADE, related_name="claims")
-    artifact = models.ForeignKey(Artifact, models.CASCADE, related_name="claims")
-    text = models.TextField()
-    line = models.PositiveIntegerField()
-    verdict = models.CharField(max_length=20)
-    note = models.TextField(blank=True)
-    sources = models.JSONField(default=list, help_text="What it cites: source ids and addresses.")
-    snapshots = models.JSONField(default=dict, help_text="The digest of each snapshot that it was checked against.")
-    evidence = models.JSONField(default=list)
-    key = models.CharField(
-        max_length=64, blank=True, db_index=True, help_text="Stands for claim, context, snapshots, judge and prompt."
-    )
-    answer = models.JSONField(null=True, blank=True, help_text="What the judge said, before code had the last word.")
+class LockedParagraph(Record):
+    """Words that no agent may change, in whichever of the project's files they stand."""
 
-    class Meta:
-        ordering = ["pk"]
+    project = models.ForeignKey(Project, models.CASCADE, related_name="locked_paragraphs")
+    text = models.TextField()
+    locked_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
 
     def __str__(self) -> str:
-        return f"{self.verdict}: {self.text[:60]}"
+        return self.text[:60]

@@ -24,6 +24,8 @@ class Project(models.Model):
     flow = models.CharField(max_length=60)
     preset = models.CharField(max_length=60, blank=True)
     parameters = models.JSONField(default=dict, blank=True)
+    post_details = models.JSONField(default=dict, blank=True, help_text="The editor's headline, byline and the like.")
+    share_token = models.UUIDField(null=True, unique=True, editable=False, help_text="Opens a preview to its holder.")
     created_at = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:
@@ -53,6 +55,10 @@ class Run(models.Model):
         COMPLETED = "completed"
         REJECTED = "rejected"
 
+    class Pace(models.TextChoices):
+        NEXT = "next"
+        ALL = "all"
+
     project = models.ForeignKey(Project, models.CASCADE, related_name="runs")
     flow = models.CharField(max_length=60)
     # Text, because PostgreSQL's JSON type reorders keys, and the order of a schema's fields guides the model.
@@ -64,6 +70,9 @@ class Run(models.Model):
     budget_usd = models.FloatField()
     budget_tokens = models.PositiveBigIntegerField()
     pause_mode = models.CharField(max_length=30, choices=PAUSE_CHOICES, default=PauseMode.NONE.value)
+    pace = models.CharField(max_length=10, choices=Pace, blank=True, help_text="Outranks the pause mode.")
+    own_draft = models.BooleanField(default=False, help_text="The author brought the first draft.")
+    scheduled_for = models.DateField(null=True, blank=True, unique=True, help_text="The day, for a daily run.")
 
     status = models.CharField(max_length=20, choices=Status, default=Status.READY)
     stop_as = models.CharField(
@@ -76,6 +85,15 @@ class Run(models.Model):
     lease_ends = models.DateTimeField(null=True, editable=False)
     crashes = models.PositiveSmallIntegerField(default=0, help_text="Drivers lost since the last saved result.")
     publication = models.ForeignKey("publishing.Publication", models.SET_NULL, null=True, blank=True)
+    publish_at = models.DateTimeField(null=True, blank=True)
+    publisher = models.ForeignKey(
+        settings.AUTH_USER_MODEL,
+        models.PROTECT,
+        null=True,
+        blank=True,
+        related_name="+",
+        help_text="Who asked for publication, and so need not be asked to approve it.",
+    )
     created_at = models.DateTimeField(auto_now_add=True)
     ended_at = models.DateTimeField(null=True, blank=True)
 
@@ -100,6 +118,18 @@ class Run(models.Model):
     @cached_property
     def plan(self) -> Flow:
         return Flow.model_validate_json(self.frozen_flow)
+
+    def amend(self, plan: Flow) -> None:
+        """Only a person's override changes a frozen plan."""
+        self.plan, self.frozen_flow = plan, plan.model_dump_json()
+
+    @property
+    def pauses(self) -> PauseMode:
+        if self.pace == self.Pace.ALL:
+            return PauseMode.NONE
+        if self.pace == self.Pace.NEXT and self.pause_mode == PauseMode.NONE:
+            return PauseMode.AFTER_EACH_STAGE
+        return PauseMode(self.pause_mode)
 
     @property
     def has_ended(self) -> bool:
@@ -147,6 +177,7 @@ class Stage(models.Model):
     message = models.TextField(blank=True, help_text="What it is doing, what it did, or why it stopped.")
     live_text = models.TextField(blank=True, help_text="The text so far, while it is being written.")
     iterations = models.PositiveSmallIntegerField(default=0, help_text="Passes finished.")
+    errors = models.PositiveSmallIntegerField(default=0, help_text="Passes that failed and were tried again.")
     metrics = models.JSONField(default=dict)
     inputs = models.JSONField(default=dict, help_text="What the latest pass was given, pinned so that it can replay.")
     feedback_received = models.JSONField(default=list, help_text="What a backward edge brought.")

@@ -46,6 +46,7 @@ class Topic(models.Model):
     title = models.CharField(max_length=200)
     notes = models.TextField(blank=True)
     tier = models.PositiveSmallIntegerField(choices=[(tier, f"Tier {tier}") for tier in (1, 2, 3)], default=2)
+    sources = models.JSONField(default=list, blank=True, help_text="Snapshots, each with where it came from.")
     proposed_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="topics")
     project = models.OneToOneField(Project, models.SET_NULL, null=True, blank=True, related_name="topic")
     created_at = models.DateTimeField(auto_now_add=True)

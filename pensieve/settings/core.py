@@ -1,7 +1,6 @@
-"""Django's settings, all derived from the environment. `docs/configuration.md` lists the variables."""
+"""The workspace, its database and its queue."""
 
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 import dj_database_url
@@ -9,16 +8,12 @@ import dj_database_url
 from pensieve.environment import read_environment, workspace
 from pensieve.workspace import secret_key
 from pipeline.errors import BadInput
-from pipeline.llm.settings import ModelSettings
-from pipeline.web.search.services import SearchSettings
-from publishing.site import Site
 
 WORKSPACE = workspace()
-_env = read_environment(WORKSPACE)
+environment = read_environment(WORKSPACE)
 _generated_key = secret_key(WORKSPACE)
 
-SECRET_KEY = _env.pensieve_secret_key or _generated_key
-INSTALLED_APPS = ["django.contrib.auth", "django.contrib.contenttypes", "django_q", "pipeline", "publishing"]
+SECRET_KEY = environment.pensieve_secret_key or _generated_key
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 USE_TZ = True
 TIME_ZONE = "UTC"
@@ -39,7 +34,7 @@ def _database(url: str) -> dict[str, Any]:
     return {**given, "OPTIONS": {"connect_timeout": 10, **given.get("OPTIONS", {})}}
 
 
-DATABASES = {"default": _database(_env.database_url) | {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}}
+DATABASES = {"default": _database(environment.database_url) | {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}}
 
 # Django-Q only starts drivers. Leases, not its broker, decide who has a run.
 Q_CLUSTER = {
@@ -54,7 +49,7 @@ Q_CLUSTER = {
     "catch_up": False,
     "log_level": "WARNING",
 }
-LEASE_SECONDS = _env.pensieve_lease_seconds
+LEASE_SECONDS = environment.pensieve_lease_seconds
 
 LOG_FILE = WORKSPACE / "pensieve.log"
 LOGGING = {
@@ -66,38 +61,3 @@ LOGGING = {
     },
     "root": {"handlers": ["file"], "level": "WARNING"},
 }
-
-MODELS = ModelSettings(
-    anthropic_api_key=_env.anthropic_api_key,
-    anthropic_base_url=_env.anthropic_base_url,
-    openai_api_key=_env.openai_api_key,
-    openai_base_url=_env.openai_base_url,
-    fast=_env.pensieve_model_fast,
-    default=_env.pensieve_model_default,
-    strong=_env.pensieve_model_strong,
-    max_calls=_env.pensieve_max_calls,
-)
-CONTACT = _env.pensieve_contact
-FETCH_ALLOW = _env.pensieve_fetch_allow
-SEARCH = SearchSettings(
-    services=_env.pensieve_search or (("anthropic",) if _env.anthropic_api_key else ()),
-    tavily_api_key=_env.tavily_api_key,
-    brave_api_key=_env.brave_api_key,
-    searxng_url=_env.searxng_url,
-    search_api_key=_env.search_api_key,
-    contact=CONTACT,
-)
-SITE = Site(
-    root=Path(_env.pensieve_site_dir or WORKSPACE / "site").expanduser().absolute(),
-    url=_env.pensieve_site_url,
-    posts_dir=_env.pensieve_posts_dir,
-    index_path=_env.pensieve_index_path,
-    language=_env.pensieve_site_language,
-    url_prefix=_env.pensieve_url_prefix,
-    math=_env.pensieve_site_math,
-    deploy_git=_env.pensieve_deploy_git,
-    deploy_command=_env.pensieve_deploy_command,
-    revalidate_url=_env.pensieve_revalidate_url,
-    revalidate_secret=_env.pensieve_revalidate_secret,
-)
-PREVIEW_SITE = SITE.preview(WORKSPACE / "preview")

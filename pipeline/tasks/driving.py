@@ -1,5 +1,3 @@
-"""What Django-Q runs."""
-
 import os
 
 from django.conf import settings

@@ -1,0 +1,81 @@
+"""What steers every run: the backlog, the program and the configuration."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from pensieve.cli.commands.app import app, group
+from pensieve.cli.opening import workspace
+from pensieve.cli.terminal import output
+
+app.add_typer(program := group("Show or load the research program."), name="program")
+app.add_typer(config := group("Show or change the workspace's configuration."), name="config")
+
+
+@app.command()
+def inject(
+    title: str,
+    notes: Annotated[str, Option(metavar="TEXT", help="What the article should cover.")] = "",
+    tier: Annotated[int, Option(metavar="1|2|3", help="Tier 1 is written first.")] = 2,
+) -> None:
+    """Add a topic to the backlog."""
+    with workspace():
+        from pipeline.actions.permissions import operator
+        from pipeline.actions.workspace import add_topic
+
+        topic = add_topic(title, notes=notes, tier=tier, by=operator())
+        output(f"Queued in tier {topic.tier}: {topic.title}")
+
+
+@program.command("show")
+def show_program() -> None:
+    """Print the program as a program.md."""
+    with workspace():
+        from pipeline.models import Program
+
+        output(Program.current_text())
+
+
+@program.command("load")
+def load_program(file: Path) -> None:
+    """Make a program.md the program of new runs."""
+    with workspace():
+        from pipeline.actions.permissions import operator
+        from pipeline.actions.workspace import save_program
+        from pipeline.flows.yaml_text import read_text
+
+        save_program(read_text(file), str(file), by=operator())
+        output(f"New runs follow {file}.")
+
+
+@config.command("show")
+def show_config() -> None:
+    """Print the configuration as a config.yaml, with its defaults."""
+    with workspace():
+        from pipeline.models import Configuration
+
+        output(Configuration.current().as_yaml())
+
+
+@config.command("load")
+def load_config(file: Path) -> None:
+    """Replace the configuration with a config.yaml."""
+    with workspace():
+        from pipeline.actions.permissions import operator
+        from pipeline.actions.workspace import save_configuration
+        from pipeline.flows.yaml_text import read_text
+
+        save_configuration(read_text(file), str(file), by=operator())
+        output(f"The configuration is now that of {file}.")
+
+
+@config.command("set", context_settings={"ignore_unknown_options": True})
+def set_config(key: Annotated[str, Argument(help="Such as budget.run.")], value: str) -> None:
+    """Change one setting."""
+    with workspace():
+        from pipeline.actions.permissions import operator
+        from pipeline.actions.workspace import change_setting
+
+        change_setting(key, value, by=operator())
+        output(f"{key} is now {value}.")
