@@ -93,12 +93,8 @@ class Migration(migrations.Migration):
                 ),
                 (
                     "share_token",
-                    models.CharField(
-                        editable=False,
-                        help_text="Opens a preview to whoever has it.",
-                        max_length=64,
-                        null=True,
-                        unique=True,
+                    models.UUIDField(
+                        editable=False, help_text="Opens a preview to its holder.", null=True, unique=True
                     ),
                 ),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
