@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from itertools import zip_longest
 
+from memory.ranking import Index
+from memory.words import count_words, terms
 from pipeline.agents.briefing import Excerpt
-from pipeline.library.ranking import Index
-from pipeline.library.words import count_words, terms
 
 FEWEST_WORDS = 10
 _WHOLE_SENTENCES = re.compile(r"[.!?。！？][\"'”’)」]*$")

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from memory.words import terms
 from pipeline.citations.addresses import comparable
 from pipeline.citations.claims import Claim
 from pipeline.citations.figures import Figure, find_figures, stated_figures
@@ -10,7 +11,6 @@ from pipeline.citations.names import asserted_figures
 from pipeline.citations.quotations import quotations_in
 from pipeline.citations.sources import Snapshot, SourceText, ids_by_address, snapshot_of
 from pipeline.citations.wording import words_of
-from pipeline.library.words import terms
 
 _OWN_SHARE_OF_TERMS = 0.4
 _SHORTEST_OWN_PHRASE = 4

@@ -4,12 +4,12 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 
+from memory.words import STOP_WORDS, stem
 from pipeline.citations.figures import Figure, find_figures, stated_figures
 from pipeline.citations.names import MONTH
 from pipeline.citations.numerals import SCALES
 from pipeline.citations.questions import Derivation
 from pipeline.citations.units import convert, is_unit
-from pipeline.library.words import STOP_WORDS, stem
 
 _MONTH_BEFORE, _MONTH_AFTER = re.compile(rf"\b{MONTH}\.? $", re.I), re.compile(rf"(?:\w\w)? (?:of )?{MONTH}\b", re.I)
 _ANOTHER_YEAR = re.compile(

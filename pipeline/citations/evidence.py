@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
+from memory.ranking import best_first
+from memory.words import terms
 from pipeline.citations.claims import Claim
 from pipeline.citations.figures import find_figures, stated_figures
 from pipeline.citations.names import MONTH, names_a_part
 from pipeline.citations.questions import Excerpt, Question, Sentence
 from pipeline.citations.sources import Snapshot, SourceText, snapshot_of
-from pipeline.library.ranking import best_first
 from pipeline.library.sentences import is_heading, quotation_spans
-from pipeline.library.words import terms
 
 _WORDS_PER_CLAIM = 600
 _FEWEST_WORDS_PER_SOURCE = 300

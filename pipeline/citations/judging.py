@@ -8,8 +8,8 @@ from typing import Any, get_args
 
 from pydantic import BaseModel, ValidationError, field_validator
 
+from memory.words import count_words
 from pipeline.citations.questions import Answer, Derivation, Excerpt, Finding, Operation, Question, Reference
-from pipeline.library.words import count_words
 
 JUDGE_PROMPT = files(__package__).joinpath("judge.md").read_text(encoding="utf-8")
 

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from memory.words import count_words, stem, terms
 from pipeline.citations.questions import Answer, Excerpt, Question, Reference
 from pipeline.citations.wording import Wording, negations, words_of
-from pipeline.library.words import count_words, stem, terms
 
 _SHORTEST_MATCH = 4
 _LONGEST_ATTRIBUTION = 10

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence
 
+from memory.words import STOP_WORDS
 from pipeline.citations.figures import Figure, find_figures
 from pipeline.citations.sources import Snapshot
 from pipeline.citations.units import is_unit
-from pipeline.library.words import STOP_WORDS
 
 MONTH = (
     r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?"

@@ -1,5 +1,5 @@
+from memory.words import count_words
 from pipeline.citations.claims import find_claims
-from pipeline.library.words import count_words
 
 
 def body_words(markdown: str) -> int:

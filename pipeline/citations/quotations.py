@@ -2,9 +2,9 @@
 
 import re
 
+from memory.words import STOP_WORDS, count_words
 from pipeline.citations.claims import Claim
 from pipeline.library.sentences import quotation_spans
-from pipeline.library.words import STOP_WORDS, count_words
 
 _LONGEST_TERM = 3
 _LONGEST_NICKNAME = 6

@@ -6,8 +6,8 @@ from itertools import groupby
 
 from markdown_it.tree import SyntaxTreeNode
 
+from memory.words import STOP_WORDS, count_words
 from pipeline.citations.inline import Inline, Mark, read_inline
-from pipeline.library.words import STOP_WORDS, count_words
 from publishing.markdown import plain_text
 
 _LIST_HEADING = re.compile(

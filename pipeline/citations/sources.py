@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
+from memory.ranking import Index
+from memory.words import count_words, terms
 from pipeline.citations.addresses import comparable, find_addresses
 from pipeline.citations.wording import Wording
-from pipeline.library.ranking import Index
 from pipeline.library.sentences import split_sentences
-from pipeline.library.words import count_words, terms
 
 _PART_NUMBER = re.compile(
     r"(?:^[^\w\n]{0,8}|(?:section|article|clause|paragraph|chapter|version|annex|appendix|recital|rule|table|figure"

@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, islice
 
-from pipeline.library.words import LETTER, UNSPACED, fold
+from memory.words import LETTER, UNSPACED, fold
 
 _WORD = re.compile(rf"[{UNSPACED}]|\d+(?:[.,]\d+)*|[%$€£]|(?:(?!\d){LETTER})+")
 _FOOTNOTE_MARK = re.compile(r"\[\d{1,3}\]")

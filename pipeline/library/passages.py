@@ -7,9 +7,9 @@ from functools import lru_cache
 from itertools import zip_longest
 from typing import NamedTuple
 
-from pipeline.library.ranking import Index, best_first, scores_across
+from memory.ranking import Index, best_first, scores_across
+from memory.words import count_words, fold, terms
 from pipeline.library.sentences import bounded_spans, is_heading
-from pipeline.library.words import count_words, fold, terms
 
 # A tight budget gets shorter passages, or the first query would use it all.
 _SIZES = (150, 60, 20)

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator
 
-from pipeline.library.words import STOP_WORDS, count_words
+from memory.words import STOP_WORDS, count_words
 
 Span = tuple[int, int]
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import zip_longest
 
+from memory.words import count_words
 from pipeline.agents.web import Retrieval, Search
 from pipeline.library.copies import is_copy
 from pipeline.library.sources import add_source
-from pipeline.library.words import count_words
 from pipeline.models import Source
 from pipeline.steps.assignment import Assignment
 from pipeline.threads import side_by_side

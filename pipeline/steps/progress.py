@@ -2,7 +2,7 @@ import threading
 import time
 from functools import partial
 
-from pipeline.library.words import count_words
+from memory.words import count_words
 from pipeline.llm.messages import OnText
 from pipeline.steps.assignment import Assignment
 

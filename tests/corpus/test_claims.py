@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from memory.words import count_words
 from pipeline.citations.audit import SourceText, audit
 from pipeline.citations.claims import Claim, find_claims
 from pipeline.citations.evidence import ask_about
@@ -16,7 +17,6 @@ from pipeline.citations.matching import judge_by_wording
 from pipeline.citations.questions import Answer, Reference
 from pipeline.citations.sources import snapshot_of
 from pipeline.library.sentences import split_sentences
-from pipeline.library.words import count_words
 
 pytestmark = pytest.mark.corpus
 

@@ -1,7 +1,7 @@
 import random
 
+from memory.words import count_words
 from pipeline.library.passages import choose_passages, rank_passages
-from pipeline.library.words import count_words
 
 
 def paragraphs(subject, count):

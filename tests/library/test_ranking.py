@@ -1,4 +1,4 @@
-from pipeline.library.ranking import Index, best_first, scores_across
+from memory.ranking import Index, best_first, scores_across
 
 DOCUMENTS = [["cat", "dog"], ["cat", "owl"], ["cat", "owl", "eel", "eel", "eel"], ["fox"]]
 

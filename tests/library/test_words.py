@@ -1,6 +1,6 @@
 import pytest
 
-from pipeline.library.words import count_words, terms
+from memory.words import count_words, terms
 from pipeline.threads import side_by_side
 
 
