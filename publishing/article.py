@@ -2,6 +2,8 @@ from datetime import date
 
 from pydantic import BaseModel, ConfigDict
 
+from publishing.record import Record
+
 
 class Reference(BaseModel):
     """A source as readers see it. An upload has a label for a title and no URL."""
@@ -28,3 +30,5 @@ class Article(BaseModel):
     published: date | None = None  # Today when empty.
     checked: bool = False  # Whether this exact text passed the citation audit.
     offline: bool = False
+    correction: str = ""  # The editor's note to readers about this version of a post that is already out.
+    record: Record | None = None

@@ -31,13 +31,15 @@ def line_start(line: str) -> str:
     return re.sub(r"^(?:[0-9]+(?=[.)](?: |$))|(?=[#>+=:-]))", r"\g<0>\\", line, count=1)
 
 
-def destination(url: str) -> str:
-    """The address as a link's target, or "" unless it is http, https, mailto or relative."""
+def safe_url(url: str) -> str:
+    """The address, or "" unless it is http, https, mailto or relative."""
     url = quote(url.strip(), safe="%/:?#@!$&'()*+,;=", errors="replace")
     scheme = _SCHEME.match(url)
-    if scheme and scheme[0].lower() not in ("http", "https", "mailto"):
-        return ""
-    return re.sub(rf"[()]|{_ENTITY_START}", r"\\\g<0>", url)
+    return "" if scheme and scheme[0].lower() not in ("http", "https", "mailto") else url
+
+
+def destination(url: str) -> str:
+    return re.sub(rf"[()]|{_ENTITY_START}", r"\\\g<0>", safe_url(url))
 
 
 def code_span(code: str) -> str:

@@ -91,8 +91,13 @@ def _linked(prefix: str, label: str, url: str, node: SyntaxTreeNode) -> str:
     if target := escaping.destination(url):
         title = escaping.text(str(node.attrs.get("title", ""))).replace('"', r"\"")
         return f'{prefix}[{label}]({target} "{title}")' if title else f"{prefix}[{label}]({target})"
+    return label + escaping.text(spelt_out(url, node))
+
+
+def spelt_out(url: str, node: SyntaxTreeNode) -> str:
+    """What follows the words of a link that may not be one."""
     worth_showing = url and url != plain_text(node) and not url.lower().startswith("data:")
-    return label + (escaping.text(f" ({url})") if worth_showing else "")
+    return f" ({url})" if worth_showing else ""
 
 
 def _with_stars_if_safe(node: SyntaxTreeNode, tagged: str, before: str, after: str) -> str:

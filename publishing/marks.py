@@ -14,22 +14,25 @@ class Citations:
     """Numbers sources in the order in which they are first asked for."""
 
     def __init__(self, references: Mapping[str, Reference]) -> None:
-        self._references = references
-        self._numbers: dict[str, int] = {}
+        self.references = references
+        self.numbers: dict[str, int] = {}
+
+    def number(self, source: str) -> int:
+        return self.numbers.setdefault(source, len(self.numbers) + 1)
 
     def mark(self, citation: SyntaxTreeNode, *, linked: bool) -> str:
-        if not self._references:
+        if not self.references:
             return escaping.text(citation.content)
         return "".join(self._mark(source, linked) for source in citation.meta["ids"])
 
     def reference_list(self) -> str:
-        return "\n".join(f"{number}. {_entry(self._references[source])}" for source, number in self._numbers.items())
+        return "\n".join(f"{number}. {_entry(self.references[source])}" for source, number in self.numbers.items())
 
     def _mark(self, source: str, linked: bool) -> str:
-        if source not in self._references:
+        if source not in self.references:
             raise BadArticle(f"The article cites [{source}], which is not among its sources. Correct or remove it.")
-        label = rf"\[{self._numbers.setdefault(source, len(self._numbers) + 1)}\]"
-        return _link(label, self._references[source].url) if linked else label
+        label = rf"\[{self.number(source)}\]"
+        return _link(label, self.references[source].url) if linked else label
 
 
 class Notes:
@@ -42,14 +45,14 @@ class Notes:
         for node in nodes:
             if node.type == "footnote_reference":
                 self.blocks.setdefault(node.meta["label"], []).extend(node.children)
-        self._marks = {label: _letters(at) if lettered else str(at + 1) for at, label in enumerate(self.blocks)}
+        self.marks = {label: _letters(at) if lettered else str(at + 1) for at, label in enumerate(self.blocks)}
 
     def mark(self, label: str, *, linked: bool) -> str:
-        mark = self._marks[label]
+        mark = self.marks[label]
         return f"<sup>[{mark}](#note-{mark})</sup>" if linked else f"<sup>{mark}</sup>"
 
     def anchor(self, label: str) -> str:
-        mark = self._marks[label]
+        mark = self.marks[label]
         return f'<sup id="note-{mark}">{mark}</sup>'
 
 
