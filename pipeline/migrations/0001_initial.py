@@ -1,8 +1,12 @@
 import datetime
+import uuid
 
 import django.db.models.deletion
+import django.db.models.functions.datetime
 from django.conf import settings
 from django.db import migrations, models
+
+import pipeline.models.hooks
 
 
 class Migration(migrations.Migration):
@@ -14,6 +18,13 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
+        migrations.CreateModel(
+            name="SharedKey",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("value", models.TextField()),
+            ],
+        ),
         migrations.CreateModel(
             name="Snapshot",
             fields=[
@@ -33,6 +44,29 @@ class Migration(migrations.Migration):
             ],
             options={
                 "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="Webhook",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=100)),
+                ("url", models.TextField(verbose_name="address")),
+                ("secret", models.CharField(default=pipeline.models.hooks.new_secret, editable=False, max_length=100)),
+                ("kinds", models.JSONField(default=list, verbose_name="events")),
+                (
+                    "with_titles",
+                    models.BooleanField(
+                        default=False,
+                        help_text="A project's title comes from its brief, which may be private.",
+                        verbose_name="include titles",
+                    ),
+                ),
+                ("active", models.BooleanField(default=True)),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+            ],
+            options={
+                "ordering": ["pk"],
             },
         ),
         migrations.CreateModel(
@@ -695,6 +729,64 @@ class Migration(migrations.Migration):
                 "ordering": ["tier", "pk"],
             },
         ),
+        migrations.CreateModel(
+            name="Delivery",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("key", models.UUIDField(default=uuid.uuid4, editable=False, unique=True, verbose_name="delivery id")),
+                ("kind", models.CharField(max_length=30, verbose_name="event")),
+                ("body", models.TextField(blank=True, help_text="What a webhook is sent, the same on every try.")),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[("pending", "Pending"), ("delivered", "Delivered"), ("failed", "Failed")],
+                        default="pending",
+                        max_length=20,
+                    ),
+                ),
+                ("tries", models.PositiveSmallIntegerField(default=0, help_text="Since it was last asked for.")),
+                (
+                    "due_at",
+                    models.DateTimeField(db_default=django.db.models.functions.datetime.Now(), verbose_name="next try"),
+                ),
+                ("log", models.JSONField(blank=True, default=list, help_text="The time and the result of each try.")),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "recipient",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "event",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="deliveries",
+                        to="pipeline.event",
+                    ),
+                ),
+                (
+                    "webhook",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="deliveries",
+                        to="pipeline.webhook",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name_plural": "deliveries",
+                "ordering": ["-pk"],
+            },
+        ),
         migrations.AddIndex(
             model_name="run",
             index=models.Index(fields=["status"], name="pipeline_ru_status_9088cf_idx"),
@@ -736,6 +828,21 @@ class Migration(migrations.Migration):
                     _connector="OR",
                 ),
                 name="made_by_a_stage_or_a_person",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="delivery",
+            index=models.Index(condition=models.Q(("status", "pending")), fields=["due_at"], name="pending_deliveries"),
+        ),
+        migrations.AddConstraint(
+            model_name="delivery",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    models.Q(("recipient", None), ("webhook__isnull", False)),
+                    models.Q(("recipient__isnull", False), ("webhook", None)),
+                    _connector="OR",
+                ),
+                name="one_destination",
             ),
         ),
     ]
