@@ -6,3 +6,4 @@ from pensieve.settings.core import environment
 
 DESK_URL = environment.pensieve_url.rstrip("/")
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", *filter(None, [urlsplit(DESK_URL).hostname])]
+MAIL_EDITORS = False

@@ -1,4 +1,4 @@
-from pipeline.models import access, flows, hooks
+from pipeline.models import access, flows, hooks, installation
 from pipeline.models.artifacts import Artifact, LockedParagraph, Review
 from pipeline.models.calls import Call
 from pipeline.models.claims import ClaimCheck
@@ -25,4 +25,5 @@ __all__ = [
     "access",
     "flows",
     "hooks",
+    "installation",
 ]
