@@ -1,15 +1,20 @@
-"""Finds a flow by its name or file."""
+"""Finds a flow by its name or file, and compiles it from either language."""
 
-from functools import cache
+from collections.abc import Mapping
+from functools import cache, lru_cache
 from pathlib import Path
 
 from pipeline.errors import BadInput
-from pipeline.flows.files import BUILTIN
+from pipeline.flows.files import BUILTIN, FlowFiles, in_folder
 from pipeline.flows.flow import Flow
+from pipeline.flows.names import is_safe_name
 from pipeline.flows.overrides import apply
 from pipeline.flows.validation import validate
 from pipeline.flows.yaml_flow import compile_yaml
-from pipeline.flows.yaml_text import suggestion
+from pipeline.flows.yaml_text import MAX_BYTES, read_text, suggestion
+
+SUFFIXES = (".at", ".yaml", ".yml")
+MAX_FILES = 300
 
 
 def builtin_paths() -> dict[str, Path]:
@@ -25,10 +30,52 @@ def builtin_flow(name: str) -> Flow:
 
 
 def load_flow(path: Path) -> Flow:
-    flow = validate(compile_yaml(path), str(path))
+    return _compile(read_text(path), str(path), FlowFiles(in_folder(path.parent)))
+
+
+def source_files(path: Path) -> dict[str, str]:
+    """A valid flow's file, and those beside it that it names."""
+    text, files = read_text(path), FlowFiles(in_folder(path.parent))
+    _compile(text, str(path), files)
+    return {f"flow{'.at' if _is_topology(path.name) else '.yaml'}": text, **files.own}
+
+
+def compile_files(files: Mapping[str, str]) -> Flow:
+    """From texts alone: no name in them reaches this machine's disk."""
+    if len(files) > MAX_FILES or sum(map(len, files.values())) > MAX_BYTES:
+        raise BadInput(f"A flow may have {MAX_FILES} files and {MAX_BYTES:,} characters in all. Shorten it.")
+    return _compile_texts(tuple(files.items()))
+
+
+def definition_among(files: Mapping[str, str]) -> str:
+    found = [name for name in files if name.lower().endswith(SUFFIXES)]
+    if len(found) != 1:
+        given = f"There are {len(found)}: {', '.join(found)}" if found else "There is none"
+        raise BadInput(f"A flow has one file that ends in .at or .yaml. {given}.")
+    return found[0]
+
+
+@lru_cache(maxsize=200)  # Every page that offers a choice of flows asks for them all.
+def _compile_texts(pairs: tuple[tuple[str, str], ...]) -> Flow:
+    for name, text in pairs:
+        if not is_safe_name(name):
+            raise BadInput(f"'{name}' cannot name a flow's file. Use letters, digits, dots and hyphens.")
+        if "\0" in text:
+            raise BadInput(f"{name} is not text. Save it again as UTF-8.")
+    files = {name: text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n") for name, text in pairs}
+    origin = definition_among(files)
+    return _compile(files[origin], origin, FlowFiles(files.get))
+
+
+def _is_topology(origin: str) -> bool:
+    return origin.lower().endswith(".at")
+
+
+def _compile(text: str, origin: str, files: FlowFiles) -> Flow:
+    flow = validate(compile_yaml(text, origin, files), origin)
     for name, preset in flow.presets.items():
         try:
             apply(flow, preset.overrides)
         except BadInput as error:
-            raise BadInput(f"{path}: In the preset '{name}': {error}") from None
+            raise BadInput(f"{origin}: In the preset '{name}': {error}") from None
     return flow

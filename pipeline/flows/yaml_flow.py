@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from itertools import product
-from pathlib import Path
 from string import Template
 from typing import Annotated, Any, Literal
 
@@ -29,8 +28,9 @@ from pipeline.flows.flow import (
 )
 from pipeline.flows.graph import mark_backward
 from pipeline.flows.kinds import KINDS
+from pipeline.flows.names import NAME
 from pipeline.flows.validation import MAX_STEPS
-from pipeline.flows.yaml_text import YamlText, parse_yaml, read_text, suggestion
+from pipeline.flows.yaml_text import YamlText, parse_yaml, suggestion
 
 _one_or_many = BeforeValidator(lambda value: value if isinstance(value, list) else [value])
 WrittenCondition = Annotated[Condition, BeforeValidator(lambda text: Condition.parse(str(text)))]
@@ -97,7 +97,7 @@ class WrittenOwnDraft(OwnDraft):
 
 
 class WrittenFlow(Value):
-    name: str = Field(pattern=r"^[\w-]{1,60}$")
+    name: str = Field(pattern=f"^{NAME.pattern}$")
     description: str = ""
     deliverable: WrittenInput
     needs_brief: bool = True
@@ -111,8 +111,8 @@ class WrittenFlow(Value):
     steps: dict[str, WrittenStep] = Field(min_length=1, max_length=MAX_STEPS)
 
 
-def compile_yaml(path: Path) -> Flow:
-    text = parse_yaml(read_text(path), str(path))
+def compile_yaml(source: str, origin: str, files: FlowFiles) -> Flow:
+    text = parse_yaml(source, origin)
     written = text.validated(WrittenFlow)
     steps = tuple(_step(name, step, text) for name, step in written.steps.items())
     parameters = _parameters(written, steps)
@@ -123,7 +123,7 @@ def compile_yaml(path: Path) -> Flow:
         starts=starts,
         edges=mark_backward(list(_edges(written, text)), starts),
         parameters=parameters,
-        files=_files(steps, parameters, FlowFiles(path.parent), text),
+        files=_files(steps, parameters, files, text),
     )
 
 

@@ -1,8 +1,9 @@
-from pipeline.models import access, flows, hooks, installation
+from pipeline.models import access, hooks, installation
 from pipeline.models.artifacts import Artifact, LockedParagraph, Review
 from pipeline.models.calls import Call
 from pipeline.models.claims import ClaimCheck
 from pipeline.models.events import Event
+from pipeline.models.flows import StoredFlow
 from pipeline.models.runs import Project, Run, Stage
 from pipeline.models.sources import Snapshot, Source
 from pipeline.models.workspace import Configuration, Program, Topic
@@ -21,9 +22,9 @@ __all__ = [
     "Snapshot",
     "Source",
     "Stage",
+    "StoredFlow",
     "Topic",
     "access",
-    "flows",
     "hooks",
     "installation",
 ]

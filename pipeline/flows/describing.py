@@ -1,0 +1,63 @@
+"""A flow's parts in an editor's words, for its picture, its page and the command line."""
+
+from collections.abc import Mapping
+
+from pipeline.flows.conditions import Condition
+from pipeline.flows.flow import DONE, REJECTED, Edge, Flow, Step
+
+SIGNS = {"==": "is", "!=": "is not", ">=": "≥", "<=": "≤", ">": ">", "<": "<"}
+
+
+def title_of(name: str) -> str:
+    words = _spaced(name).strip()
+    return words[:1].upper() + words[1:]
+
+
+def who(step: Step) -> str:
+    if not step.enabled:
+        return "switched off"
+    if step.kind == "human":
+        return "an editor approves"
+    if step.agent in ("", step.name):
+        return "citation audit" if step.kind == "audit" else f"{step.model} model"
+    return step.agent
+
+
+def gate_words(flow: Flow, step: Step) -> str:
+    values = {f"${name}": value for name, value in flow.values.items()}
+    filled = (each.model_copy(update={"value": values.get(str(each.value), each.value)}) for each in step.gate)
+    return ", ".join(map(condition_words, filled))
+
+
+def condition_words(condition: Condition) -> str:
+    value = str(condition.value).lower() if isinstance(condition.value, bool) else condition.value
+    return f"{condition.fact} {SIGNS[condition.operator]} {value}"
+
+
+def edge_label(edge: Edge) -> str:
+    """A word or two."""
+    if edge.target == edge.source and edge.on_failure:
+        return "retry"
+    return ", ".join(map(_briefly, edge.when)) or ("fails" if edge.on_failure else "again" if edge.backward else "")
+
+
+def edge_sentence(edge: Edge, taken: Mapping[str, int] = {}) -> str:
+    causes = ["its gate fails"] * edge.on_failure + [condition_words(condition) for condition in edge.when]
+    moves = {DONE: "ends the flow", REJECTED: "rejects the run", edge.source: "runs again"}
+    move = moves.get(edge.target, f"{'sends the work back' if edge.backward else 'leads'} to {edge.target}")
+    when = f" when {' and '.join(causes)}" if causes else ""
+    limit = "" if edge.limit is None else f", at most {'once' if edge.limit == 1 else f'{edge.limit} times'}"
+    used = f" ({taken[edge.key]} used)" if taken.get(edge.key) else ""
+    return f"{edge.source} {move}{when}{limit}{used}."
+
+
+def _briefly(condition: Condition) -> str:
+    fact = _spaced(condition.fact.rpartition(".")[2])
+    if condition.operator not in ("==", "!=") or type(condition.value) in (int, float):
+        return f"{fact} {SIGNS[condition.operator].replace('is not', '≠').replace('is', '=')} {condition.value}"
+    is_denied = (condition.operator == "!=") != (condition.value is False)
+    return "not " * is_denied + (fact if isinstance(condition.value, bool) else str(condition.value))
+
+
+def _spaced(name: str) -> str:
+    return name.replace("_", " ").replace("-", " ")
