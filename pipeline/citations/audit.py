@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from pipeline.citations.borrowing import find_borrowings
 from pipeline.citations.cases import Case, open_cases
 from pipeline.citations.claims import read_article
 from pipeline.citations.evidence import ask_about
@@ -21,7 +22,8 @@ def audit(
     The judge is called at most once, with each distinct question.
     """
     own = _own_words(own_text, math)
-    cases = open_cases(read_article(markdown, math=math), sources, own)
+    pieces = read_article(markdown, math=math)
+    cases = open_cases(pieces, sources, own)
     questions = {at: ask_about(case.claim, case.sources) for at, case in enumerate(cases) if case.needs_judging}
     answers = _ask(judge, questions)
     cited = {at: rule_on_cited(cases[at], answer) for at, answer in answers.items() if cases[at].sources}
@@ -29,9 +31,9 @@ def audit(
     established = Established(supported, own, [snapshot_of(source) for source in sources.values()])
     checked = {at: cited.get(at) or _rule_on_other(case, answers.get(at), established) for at, case in enumerate(cases)}
     keys = {at: question.key for at, question in questions.items()}
-    return Audit(
-        claims=tuple(claim.model_copy(update={"key": keys.get(at, "")}) for at, claim in checked.items() if claim)
-    )
+    borrowed = find_borrowings(pieces, sources)
+    more = {at: {"key": keys.get(at, ""), "borrowed": borrowed.get(at, ())} for at in checked}
+    return Audit(claims=tuple(claim.model_copy(update=more[at]) for at, claim in checked.items() if claim))
 
 
 def _own_words(own_text: str, math: bool) -> Snapshot:

@@ -1,7 +1,7 @@
 """What was really retrieved, made ready for checking claims against."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -61,6 +61,10 @@ class Snapshot:
     def has_part(self, number: str) -> bool:
         """Whether the text has a section, clause or version of this number."""
         return number.removesuffix(".0") in self._parts
+
+    def has_in_title(self, words: Sequence[str]) -> bool:
+        """Whether a run of words is the title or a part of it, give or take a word on either side."""
+        return Wording(self.sentences[:1]).holds(" ".join(words[2:-2]))
 
     def is_outside_main(self, number: int) -> bool:
         return bool(number and self._main_text) and not self._main_wording.holds(self.sentences[number])

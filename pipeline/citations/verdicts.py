@@ -17,6 +17,13 @@ class Evidence(Frozen):
     outside_main: bool = False
 
 
+class Borrowing(Frozen):
+    """Words of the article that stand in a source, and not in quote marks."""
+
+    source: str
+    words: str
+
+
 class CheckedClaim(Frozen):
     text: str
     line: int
@@ -25,12 +32,22 @@ class CheckedClaim(Frozen):
     evidence: tuple[Evidence, ...] = ()
     unretrieved: tuple[str, ...] = ()  # Ids, links and markers that lead to no snapshot.
     unconfirmed: tuple[str, ...] = ()  # Figures and quotations.
+    borrowed: tuple[Borrowing, ...] = ()
+    vouched: bool = False  # An editor answers for it, whatever the verdict.
     note: str = ""
     key: str = ""  # The question's, if a judge was asked.
 
     @property
     def is_scored(self) -> bool:
         return self.verdict not in ("opinion", "own")
+
+    @property
+    def fails(self) -> bool:
+        return self.is_scored and self.verdict != "supported" and not self.vouched
+
+    @property
+    def is_problem(self) -> bool:
+        return self.fails or (bool(self.borrowed) and not self.vouched)
 
 
 class Audit(Frozen):
@@ -41,13 +58,16 @@ class Audit(Frozen):
     def facts(self) -> dict[str, float]:
         verdicts = Counter(claim.verdict for claim in self.claims)
         scored = sum(claim.is_scored for claim in self.claims)
+        failed = [claim for claim in self.claims if claim.fails]
         return {
             "claims": scored,
             "supported": verdicts["supported"],
-            "pass_rate": verdicts["supported"] / scored if scored else 0.0,
-            "contradicted": verdicts["contradicted"],
-            "unretrieved": verdicts["unreachable"],
-            "unconfirmed": sum(bool(claim.unconfirmed) for claim in self.claims),
+            "vouched": scored - len(failed) - verdicts["supported"],
+            "pass_rate": (scored - len(failed)) / scored if scored else 1.0,
+            "contradicted": sum(claim.verdict == "contradicted" for claim in failed),
+            "unretrieved": sum(claim.verdict == "unreachable" for claim in failed),
+            "unconfirmed": sum(bool(claim.unconfirmed) for claim in failed),
+            "borrowed": sum(bool(claim.borrowed) and not claim.vouched for claim in self.claims),
             "opinion": verdicts["opinion"],
             "own": verdicts["own"],
         }

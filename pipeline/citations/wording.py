@@ -36,6 +36,9 @@ class Wording:
         self._starts = [0, *accumulate(map(len, spelt))]
         self._text = "".join(spelt) + " "
 
+    def words(self) -> list[str]:
+        return self._text.split()
+
     def holds(self, phrase: str) -> bool:
         return bool(spelt := _spell(phrase)) and f"{spelt} " in self._text
 

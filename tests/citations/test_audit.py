@@ -179,6 +179,8 @@ def test_the_facts_and_their_round_trip():
     assert result.facts() == {
         "claims": 4,
         "supported": 1,
+        "vouched": 0,
+        "borrowed": 0,
         "pass_rate": 0.25,
         "contradicted": 0,
         "unretrieved": 1,

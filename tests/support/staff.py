@@ -20,7 +20,13 @@ def role_of(asked):
 def shown_sentences(asked):
     blocks = re.findall(r'<source_text id="(S\d+)"[^>]*[^/]>\n(.*?)\n</source_text>', asked.prompt, re.DOTALL)
     found = ((cite, re.findall(r"[A-Z][^.\n]{60,}\.(?=\s|$)", text)) for cite, text in blocks)
-    return list(dict.fromkeys(f"{sentence[:-1]} [{cite}]." for cite, sentences in found for sentence in sentences))
+    retold = (f"{in_own_words(sentence[:-1])} [{cite}]." for cite, sentences in found for sentence in sentences)
+    return list(dict.fromkeys(retold))
+
+
+def in_own_words(sentence):
+    """Says all that the sentence says, with no long run of its words."""
+    return re.sub(r"((?:\S+ ){8})(?=\S)", r"\1indeed ", sentence)
 
 
 def paragraphs_of(sentences):
