@@ -33,11 +33,11 @@ def scores_across(indexes: Sequence[Index], query: Iterable[str]) -> list[dict[i
     results: list[dict[int, float]] = [{} for _ in indexes]
     for term in dict.fromkeys(query):
         holders = sum(len(index.postings.get(term, ())) for index in indexes)
-        rarity = math.log(1 + (documents - holders + 0.5) / (holders + 0.5))
+        worth = rarity(holders, documents)
         for index, scores in zip(indexes, results, strict=True):
             for position, count in index.postings.get(term, ()):
-                weight = _weight(count, index.lengths[position] / usual_length)
-                scores[position] = scores.get(position, 0.0) + rarity * weight
+                weight = term_weight(count, index.lengths[position] / usual_length)
+                scores[position] = scores.get(position, 0.0) + worth * weight
     return results
 
 
@@ -45,6 +45,10 @@ def best_first(scores: dict[int, float]) -> list[int]:
     return sorted(scores, key=lambda position: (-scores[position], position))
 
 
-def _weight(count: int, relative_length: float) -> float:
+def rarity(holders: int, documents: int) -> float:
+    return math.log(1 + (documents - holders + 0.5) / (holders + 0.5))
+
+
+def term_weight(count: int, relative_length: float) -> float:
     damping = _SATURATION * (1 - _LENGTH_WEIGHT + _LENGTH_WEIGHT * relative_length)
     return count * (_SATURATION + 1) / (count + damping)

@@ -26,6 +26,8 @@ class VoiceRules(Value):
     """The part of the style guide that code can check."""
 
     banned_phrases: tuple[str, ...] = ()
+    replacements: tuple[tuple[str, str], ...] = ()  # What not to write, and what to write instead.
+    longest_sentence: int | None = None  # In words.
 
 
 class Recollection(Value):

@@ -1,0 +1,86 @@
+"""What a stage is given of memory: the shared part and its owner's, within budgets."""
+
+from collections.abc import Iterable
+from itertools import chain, zip_longest
+
+from memory import index
+from memory.budget import opening, tokens_in
+from memory.identity import recall_identity
+from memory.models import Entry, MemoryQuerySet, Note, Piece
+from memory.prompts import cellar_line
+from memory.recollection import CellarEntry, Passage, Recollection, VoiceRules
+
+HABITS = (Entry.Kind.PREFERENCE, Entry.Kind.PATTERN)  # They hold whatever the subject, so relevance would miss them.
+HABITS_SHARE = 1 / 3
+
+_SHORTEST_ENTRY = 4  # In tokens, as is the next.
+_SHORTEST_PIECE = 50
+
+
+def recall(about: str, *, owner_id: int, cellar_tokens: int, identity_tokens: int, topic_tokens: int) -> Recollection:
+    identity, voice = recall_identity(owner_id, identity_tokens) if identity_tokens else ((), VoiceRules())
+    return Recollection(
+        cellar=tuple(_cellar(about, owner_id, cellar_tokens)) if cellar_tokens else (),
+        identity=identity,
+        topics=tuple(search_topics(about, owner_id=owner_id, tokens=topic_tokens)),
+        voice=voice,
+    )
+
+
+def search_topics(query: str, *, owner_id: int, tokens: int) -> list[Passage]:
+    """One passage for each note that matches, the best first. It holds the parts that match, in the note's order."""
+    if not tokens:
+        return []
+    best = index.search(index.Shelf.TOPICS, query, owner_id=owner_id, limit=tokens // _SHORTEST_PIECE + 1)
+    rows = Piece.objects.filter(pk__in=best).values_list("pk", "note_id", "note__title", "text")
+    chosen: dict[tuple[int, str], dict[int, str]] = {}
+    for pk, note_id, title, text in sorted(rows, key=lambda row: best.index(row[0])):
+        room = tokens - tokens_in(title) - 1
+        if room > 0 and (tokens_in(text) <= room or not chosen):
+            chosen.setdefault((note_id, title), {})[pk] = part = opening(text, room)
+            tokens = room - tokens_in(part)
+    return [
+        Passage(
+            id=note_id, kind=Note.Kind.TOPIC.value, title=title, text="\n\n".join(map(parts.__getitem__, sorted(parts)))
+        )
+        for (note_id, title), parts in chosen.items()
+    ]
+
+
+def _cellar(about: str, owner_id: int, tokens: int) -> list[CellarEntry]:
+    most = tokens // _SHORTEST_ENTRY + 1
+    entries = Entry.objects.recallable(owner_id)
+    newest = _values(entries.order_by("-pinned", "-pk")[:most])
+    if not newest:
+        return []
+    pinned = [entry for entry, is_pinned in newest.items() if is_pinned]
+    best = index.search(index.Shelf.CELLAR, about, owner_id=owner_id, limit=most)
+    relevant = sorted(_values(Entry.objects.filter(pk__in=best)), key=lambda entry: best.index(entry.id))
+    if sum(map(_cost, newest)) <= tokens:
+        return list(dict.fromkeys([*pinned, *relevant, *newest]))
+
+    by_kind = [_values(entries.filter(kind=kind).order_by("-pk")[:most]) for kind in HABITS]
+    habits = [entry for entry in chain(*zip_longest(*by_kind)) if entry and entry not in pinned]
+    pinned = _fitting(pinned, tokens)
+    reserved = _fitting(habits, int((tokens - sum(map(_cost, pinned))) * HABITS_SHARE))
+    chosen = set(_fitting([*pinned, *relevant[:1], *reserved, *relevant, *habits], tokens))
+    return [entry for entry in dict.fromkeys([*pinned, *relevant, *habits]) if entry in chosen]
+
+
+def _values(entries: MemoryQuerySet[Entry]) -> dict[CellarEntry, bool]:
+    """Each entry, and whether it is pinned."""
+    rows = entries.values_list("pk", "kind", "text", "pinned")
+    return {CellarEntry(id=pk, kind=kind, text=text): pinned for pk, kind, text, pinned in rows}
+
+
+def _fitting(entries: Iterable[CellarEntry], tokens: int) -> list[CellarEntry]:
+    taken = []
+    for entry in dict.fromkeys(entries):
+        if (cost := _cost(entry)) <= tokens:
+            taken.append(entry)
+            tokens -= cost
+    return taken
+
+
+def _cost(entry: CellarEntry) -> int:
+    return max(tokens_in(cellar_line(entry)), _SHORTEST_ENTRY)
