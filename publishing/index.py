@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -29,14 +29,21 @@ def entry_for(post: Publication, site: Site) -> Entry:
         "author": post.author,
         "url": site.post_route(post.slug),
         "path": site.relative(site.post_file(post.slug)),
-    }
+        "revision": post.revision,
+    } | ({"corrections": post.corrections} if post.corrections else {})
 
 
-def read(file: Path) -> list[Any]:
+def read(file: Path) -> Sequence[Any]:
+    """The entries are shared between callers, and must not be changed."""
     try:
-        return decode(file.read_bytes(), file)
+        return _decoded(file.read_bytes(), file)
     except FileNotFoundError:
         return []
+
+
+@lru_cache(maxsize=1)  # One publication reads the same index several times.
+def _decoded(content: bytes, file: Path) -> Sequence[Any]:
+    return decode(content, file)
 
 
 def decode(content: bytes | str, file: Path) -> list[Any]:
@@ -56,16 +63,18 @@ def encode(entries: Sequence[Any]) -> bytes:
     return f"[\n{lines}\n]\n".encode(errors="backslashreplace")
 
 
-def with_entries(entries: Sequence[Any], ours: Sequence[Entry], file: Path) -> list[Any]:
+def with_entries(entries: Sequence[Any], ours: Sequence[Entry], removed: Container[str]) -> list[Any]:
     """Entries that exist change in place, keeping any keys added by hand. New ones go first."""
     new = {entry["slug"]: entry for entry in ours}
-    merged = list(entries)
-    for at, entry in enumerate(entries):
-        if update := new.pop(slug_of(entry), None):
-            if entry.get("id") != update["id"] or Path(str(entry.get("path"))).name != Path(update["path"]).name:
-                raise SiteError(f"{file} lists another post as {update['slug']!r}. Rename that one, then try again.")
-            merged[at] = entry | update
-    return [*reversed(new.values()), *merged]
+    kept = [
+        entry | new.pop(slug) if slug in new else entry for entry in entries if (slug := slug_of(entry)) not in removed
+    ]
+    return [*reversed(new.values()), *kept]
+
+
+def is_entry_of(slug: str, entry: Entry) -> bool:
+    """Whether we wrote it, or someone else took the slug."""
+    return entry.get("id") == slug and Path(str(entry.get("path"))).name == f"{slug}.mdx"
 
 
 def slug_of(entry: Any) -> str:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from publishing import escaping
 from publishing.article import Article
@@ -12,7 +12,7 @@ from publishing.inlines import InlineWriter
 from publishing.markdown import parse
 from publishing.marks import Citations, Notes
 
-__all__ = ["OFFLINE_NOTICE", "article_body", "front_matter", "verify_inert"]
+__all__ = ["OFFLINE_NOTICE", "article_body", "correction_notices", "front_matter", "verify_inert"]
 
 OFFLINE_NOTICE = "> **Offline preview.** This article was put together without a model."
 
@@ -32,6 +32,12 @@ def article_body(article: Article, *, math: bool = False) -> str:
     body = "\n\n".join(filter(None, parts)) + "\n"
     verify_inert(body, math=math)
     return body
+
+
+def correction_notices(corrections: Sequence[Mapping[str, str]]) -> str:
+    notices = "".join(f"> **Correction, {each['date']}.** {escaping.text(each['note'])}\n\n" for each in corrections)
+    verify_inert(notices)
+    return notices
 
 
 def front_matter(values: Mapping[str, str | bool | list[str]]) -> str:

@@ -1,14 +1,26 @@
+from typing import Self
 from uuid import uuid4
 
 from django.db import models
 
+from publishing.article import Article
+from publishing.site import LIVE
+
+
+class PublicationQuerySet(models.QuerySet["Publication"]):
+    def standing(self, site: str = LIVE) -> Self:
+        """The posts that readers should find."""
+        return self.filter(site=site, released=True).exclude(status__in=WITHDRAWN)
+
 
 class Publication(models.Model):
-    """A post on one site. Its file and its entry in the index are exports of this row."""
+    """A post on one site. Its files and its entry in the index are exports of this row."""
 
     class Status(models.TextChoices):
         SAVED = "saved"  # This version may not have reached the site yet.
         PUBLISHED = "published"
+        WITHDRAWING = "withdrawing"  # Its removal may not have reached the site yet.
+        WITHDRAWN = "withdrawn"
 
     site = models.CharField(max_length=50)
     key = models.TextField(help_text="What the post was made from. The same key updates the same post.")
@@ -23,12 +35,23 @@ class Publication(models.Model):
     checked = models.BooleanField(default=False)
     offline = models.BooleanField(default=False)
     markdown = models.TextField(blank=True)
+    references = models.JSONField(default=dict, blank=True)
+    references_heading = models.TextField(blank=True)
+    corrections = models.JSONField(default=list, blank=True, help_text="Dated notes to readers, oldest first.")
+    record = models.JSONField(null=True, blank=True)
     mdx = models.TextField(help_text="The whole file, front matter included.")
     status = models.CharField(max_length=20, choices=Status, default=Status.SAVED)
+    released = models.BooleanField(default=False, help_text="It has been written to the site, so its slug is fixed.")
+    revision = models.CharField(max_length=16, help_text="Stands for the content of its files.")
     path = models.TextField()
 
+    objects = PublicationQuerySet.as_manager()
+
     class Meta:
+        verbose_name = "post"
         ordering = ["-date", "-id"]
+        # Lists posts and compares them with the site's index, without reading a row.
+        indexes = [models.Index(fields=["site", "date", "id", "released", "status", "slug", "revision"])]
         constraints = [
             models.UniqueConstraint(fields=["site", "key"], name="one_post_for_a_key"),
             models.UniqueConstraint(fields=["site", "slug"], name="one_post_for_a_slug"),
@@ -40,6 +63,28 @@ class Publication(models.Model):
     def __str__(self) -> str:
         return self.title
 
+    @property
+    def is_withdrawn(self) -> bool:
+        return self.status in WITHDRAWN
+
+    def as_article(self) -> Article:
+        names = {"title", "description", "author", "tags", "references", "references_heading", "slug", "record"}
+        values = {name: getattr(self, name) for name in {*names, "checked", "offline"}}
+        return Article(body=self.markdown, published=self.date, **values)
+
+
+WITHDRAWN = (Publication.Status.WITHDRAWING, Publication.Status.WITHDRAWN)
+
+
+class Tag(models.Model):
+    """`Publication.tags` again, in a form that SQLite can search."""
+
+    publication = models.ForeignKey(Publication, models.CASCADE, related_name="tagged")
+    name = models.CharField(max_length=200, db_index=True)
+
+    def __str__(self) -> str:
+        return self.name
+
 
 class Version(models.Model):
     """One state of a post, the current one included."""
@@ -47,6 +92,7 @@ class Version(models.Model):
     publication = models.ForeignKey(Publication, models.CASCADE, related_name="history")
     markdown = models.TextField(blank=True)
     mdx = models.TextField()
+    note = models.TextField(blank=True, help_text="The editor's note to readers.")
     created = models.DateTimeField(auto_now_add=True)
 
     class Meta:

@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
-OverrideKind = Literal["approved", "review_skipped", "publication_forced", "vouched", "published_by_hand"]
+OverrideKind = Literal["approved", "review_skipped", "publication_forced", "vouched"]
 
 
 class _Value(BaseModel):
@@ -59,3 +59,24 @@ class Record(_Value):
     checks: tuple[Check, ...] = ()
     overrides: tuple[Override, ...] = ()
     written_by_people: tuple[str, ...] = ()  # Sentences of the post.
+    edited_since: bool = False  # The text was changed by hand after these checks. Changed claims are left out.
+
+    @property
+    def scored_claims(self) -> list[Claim]:
+        return [claim for claim in self.claims if claim.verdict not in ("opinion", "own")]
+
+    def summary(self, *, checked: bool) -> str:
+        if not self.claims and not checked:
+            return "The citations of this post were not checked."
+        claims = self.scored_claims
+        supported = sum(claim.verdict == "supported" for claim in claims)
+        vouched = sum(claim.vouched and claim.verdict != "supported" for claim in claims)
+        sentences = [
+            f"Claims found to be supported by their sources: {supported} of {len(claims)}."
+            if claims
+            else "The citation check found no claims that need a source.",
+            f"An editor vouched for {vouched} more." if vouched else "",
+            "The text has been edited since, and the changes were not checked." if self.edited_since else "",
+            "" if checked or self.edited_since else "The post did not pass the citation check.",
+        ]
+        return " ".join(filter(None, sentences))

@@ -5,6 +5,7 @@ from typing import Self
 
 from publishing.errors import SiteError
 
+LIVE = "live"
 PREVIEW = "preview"
 
 
@@ -13,7 +14,7 @@ class Site:
     """Where a blog's files are, and how they become public."""
 
     root: Path
-    name: str = "live"
+    name: str = LIVE
     url: str = ""
     posts_dir: str = "content/research/notes"
     index_path: str = "content/blog/{language}/posts.json"
@@ -55,6 +56,9 @@ class Site:
 
     def post_file(self, slug: str) -> Path:
         return self.posts_folder / f"{slug}.mdx"
+
+    def record_file(self, slug: str) -> Path:
+        return self.posts_folder / f"{slug}.record.json"
 
     def post_route(self, slug: str) -> str:
         """The post's address from the root of the site."""
