@@ -14,9 +14,10 @@ environment = read_environment(WORKSPACE)
 _generated_key = secret_key(WORKSPACE)
 
 SECRET_KEY = environment.pensieve_secret_key or _generated_key
+SECRET_KEY_IS_GIVEN = bool(environment.pensieve_secret_key)
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 USE_TZ = True
-TIME_ZONE = "UTC"
+TIME_ZONE = environment.pensieve_time_zone
 
 
 def _database(url: str) -> dict[str, Any]:
@@ -52,12 +53,27 @@ Q_CLUSTER = {
 LEASE_SECONDS = environment.pensieve_lease_seconds
 
 LOG_FILE = WORKSPACE / "pensieve.log"
+_log_handlers: dict[str, dict[str, Any]] = {
+    "file": {"()": "pensieve.logs.BoundedFile", "filename": LOG_FILE, "formatter": "lines"}
+}
+if environment.pensieve_log_stderr:
+    _log_handlers["stderr"] = {"class": "logging.StreamHandler", "formatter": "lines"}
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"timed": {"format": "{asctime} {levelname} {name} {message}", "style": "{"}},
-    "handlers": {
-        "file": {"class": "logging.FileHandler", "filename": LOG_FILE, "delay": True, "formatter": "timed"},
+    "formatters": {
+        "lines": {
+            "()": "pensieve.logs.Lines",
+            "as_json": environment.pensieve_log_format == "json",
+            "secrets": [*environment.secrets(), _generated_key],
+        }
     },
-    "root": {"handlers": ["file"], "level": "WARNING"},
+    "handlers": _log_handlers,
+    # Libraries stay at warnings whatever the level, because below that they log whole addresses and prompts.
+    "root": {"handlers": list(_log_handlers), "level": "WARNING"},
+    "loggers": {
+        name: {"level": environment.pensieve_log_level.upper()}
+        for name in ("pensieve", "pipeline", "memory", "publishing")
+    }
+    | {"filelock": {"level": "WARNING"}},  # It is used while a line is written.
 }

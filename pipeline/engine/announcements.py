@@ -1,16 +1,20 @@
 """Tells webhooks and editors of an event. The word is stored with the event, so that no crash can part them."""
 
 import json
+import logging
 from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.models import User
+from django.db import transaction
 from django.db.models import Q, QuerySet
 from django_q.tasks import async_task
 
 from pipeline.models import Event, Run
 from pipeline.models.hooks import ANNOUNCED, Delivery, Webhook
 from publishing.models import Publication
+
+logger = logging.getLogger(__name__)
 
 HEADLINES: dict[str, str] = {
     Event.Kind.NEEDS_EDITOR: "{run} needs an editor",
@@ -22,6 +26,7 @@ HEADLINES: dict[str, str] = {
 
 def announce(event: Event) -> None:
     """Call this in the event's transaction, once the run and its post are saved. Most kinds concern nobody."""
+    transaction.on_commit(lambda: logger.info("Event: %s", event.kind, extra={"run_id": event.run_id}))
     if event.kind not in ANNOUNCED:
         return
     webhooks = [webhook for webhook in Webhook.objects.filter(active=True) if event.kind in webhook.kinds]

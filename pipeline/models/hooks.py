@@ -1,6 +1,7 @@
 """Who is told when something happens, and whether the word reached them."""
 
 import secrets
+from ipaddress import ip_network
 from typing import Self
 from urllib.parse import urlsplit
 from uuid import uuid4
@@ -11,6 +12,7 @@ from django.db.models import Q
 from django.db.models.functions import Now
 
 from pipeline.models.events import Event
+from pipeline.web.addresses import Address, is_public, is_within
 
 ANNOUNCED = {
     Event.Kind.NEEDS_EDITOR.value: "A run needs an editor",
@@ -22,6 +24,10 @@ ANNOUNCED = {
 
 def new_secret() -> str:
     return f"whsec_{secrets.token_urlsafe(32)}"
+
+
+def may_receive(address: Address) -> bool:
+    return is_public(address) or is_within(address, map(ip_network, settings.FETCH_ALLOW))
 
 
 class Webhook(models.Model):

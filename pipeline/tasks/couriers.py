@@ -2,7 +2,6 @@
 
 import smtplib
 from email.utils import parseaddr
-from ipaddress import ip_network
 
 import httpx2
 from django.conf import settings
@@ -11,8 +10,7 @@ from django.template.loader import render_to_string
 
 from pipeline.engine.announcements import News, editors_to_mail
 from pipeline.models.connections import in_transaction
-from pipeline.models.hooks import Delivery, Webhook
-from pipeline.web.addresses import is_public, is_within
+from pipeline.models.hooks import Delivery, Webhook, may_receive
 from pipeline.web.connections import NoAnswer, new_client, time_limit
 from publishing.deploy import _signed_headers as signed_headers
 
@@ -27,11 +25,9 @@ def post_webhook(delivery: Delivery, webhook: Webhook) -> str:
     body = delivery.body.encode()
     headers = signed_headers(body, webhook.secret)
     headers |= {"X-Pensieve-Delivery": str(delivery.key), "X-Pensieve-Event": delivery.kind}
-    allowed = [ip_network(network) for network in settings.FETCH_ALLOW]
-    client = new_client(settings.CONTACT, permits=lambda address: is_public(address) or is_within(address, allowed))
     try:
         with (
-            client,
+            new_client(settings.CONTACT, permits=may_receive) as client,
             time_limit(WEBHOOK_SECONDS),
             client.stream("POST", webhook.url, content=body, headers=headers) as reply,
         ):
