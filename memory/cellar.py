@@ -42,14 +42,20 @@ def change(entry: Entry, **changes: Any) -> Entry:
 
 
 def learn(entries: Iterable[Entry]) -> list[Entry]:
-    """Stores those that say something new. What is known, waiting or forgotten is not new."""
+    """Stores those that say something new."""
     index.lock()
-    learnt = []
-    for entry in entries:
-        if not _is_known(entry):
-            add([entry])
-            learnt.append(entry)
+    add(learnt := unknown(entries))
     return learnt
+
+
+def unknown(entries: Iterable[Entry]) -> list[Entry]:
+    """Without what is in the Cellar, waits for approval or was forgotten, and with no two that say the same."""
+    new: list[Entry] = []
+    for entry in entries:
+        is_repeated = any(entry.key == other.key or say_the_same(entry.text, other.text) for other in new)
+        if not is_repeated and not _is_known(entry):
+            new.append(entry)
+    return new
 
 
 def _is_known(entry: Entry) -> bool:

@@ -23,8 +23,8 @@ class Summary:
 
     def added_to(self, note_text: str) -> str:
         """In place of the project's earlier summary, if the note still has one."""
-        earlier = rf"^## [^\n]*\(project {self.project_id}, [\d-]+\)$.*?(?=^#|\Z)"
-        rest = re.sub(earlier, "", note_text, flags=re.MULTILINE | re.DOTALL).strip()
+        earlier = rf"^## [^\n]*\(project {self.project_id}, [\d-]+\)\n\n[^\n]*\n*"
+        rest = re.sub(earlier, "", note_text, flags=re.MULTILINE).strip()
         heading = f"## {one_line(self.title)[:MAX_TITLE]} (project {self.project_id}, {self.day})"
         return f"{rest}\n\n{heading}\n\n{one_line(self.text).lstrip('# ')}".strip()
 

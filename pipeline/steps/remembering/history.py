@@ -1,0 +1,78 @@
+"""What a project's past says about what is still to be learnt from it, and how far it can be trusted."""
+
+from dataclasses import dataclass
+
+from django.db.models import Q
+
+from memory.edits import Edit, edits_between, is_rewritten, telling
+from memory.models import Note
+from memory.recall import search_topics
+from pipeline.models import Artifact, Call, Project, Stage
+from pipeline.models.connections import in_transaction
+from pipeline.steps.assignment import Assignment
+
+BUILT_IN_ACCOUNTS = ("operator", "scheduler")
+MOST_EDITS = 40
+
+_TOPIC_TOKENS = 3000
+
+
+@dataclass(frozen=True)
+class History:
+    title: str
+    keeper_id: int | None  # Whose memory this project adds to. None for the shared part.
+    read_outside_text: bool
+    topics: list[str]
+    summarised_text: str | None
+    edited_texts: list[tuple[str, str]]
+
+    def has_news(self, deliverable: str) -> bool:
+        return self.summarised_text is None or is_rewritten(self.summarised_text, deliverable)
+
+    def edits(self) -> list[Edit]:
+        return telling([edit for texts in self.edited_texts for edit in edits_between(*texts)])[-MOST_EDITS:]
+
+
+@in_transaction
+def history_of(assignment: Assignment) -> History:
+    project = Project.objects.select_related("owner").get(pk=assignment.project_id)
+    related = search_topics(assignment.brief, owner_id=project.owner_id, tokens=_TOPIC_TOKENS)
+    return History(
+        title=str(project),
+        keeper_id=None if project.owner.username in BUILT_IN_ACCOUNTS else project.owner_id,
+        read_outside_text=bool(assignment.sources) or _read_outside(project, [passage.id for passage in related]),
+        topics=list(dict.fromkeys(passage.title for passage in related)),
+        summarised_text=_summarised_text(assignment),
+        edited_texts=_edited_texts(assignment),
+    )
+
+
+def _read_outside(project: Project, related_notes: list[int]) -> bool:
+    """Search results count though they never became sources, and so does the summary of a run that read any."""
+    calls = Call.objects.filter(stage__run__project=project)
+    if calls.filter(kind__in=(Call.Kind.SEARCH, Call.Kind.FETCH)).exists():
+        return True
+    second_hand = Note.objects.within_reach(project.owner_id).filter(from_outside=True)
+    return second_hand.filter(Q() if calls.filter(task="search_topics").exists() else Q(pk__in=related_notes)).exists()
+
+
+def _summarised_text(assignment: Assignment) -> str | None:
+    if (stage := _last_to_ask(assignment, "extract")) is None:
+        return None
+    names = assignment.flow.deliverable.names
+    then = Artifact.objects.filter(project=assignment.project_id, created_at__lte=stage.finished_at).newest(names)
+    return then.text if then else None
+
+
+def _edited_texts(assignment: Assignment) -> list[tuple[str, str]]:
+    """Each version that a person made since edits were last studied, after the version before it."""
+    artifacts = Artifact.objects.filter(project=assignment.project_id)
+    edited = artifacts.filter(author__isnull=False, version__gt=1).order_by("pk")
+    if stage := _last_to_ask(assignment, "preferences"):
+        edited = edited.filter(created_at__gt=stage.finished_at)
+    return [(artifacts.get(name=each.name, version=each.version - 1).text, each.text) for each in edited]
+
+
+def _last_to_ask(assignment: Assignment, task: str) -> Stage | None:
+    done = Stage.objects.filter(run__project=assignment.project_id, status=Stage.Status.DONE, finished_at__isnull=False)
+    return done.filter(step=assignment.stage.step, calls__task=task).last()

@@ -1,0 +1,77 @@
+"""The three things that a model is asked for memory's sake."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Literal, TypeVar
+
+from pydantic import Field
+
+from memory.budget import opening
+from memory.edits import Edit
+from memory.prompts import cellar_line
+from pipeline.agents.agent import Task
+from pipeline.agents.briefing import Briefing
+from pipeline.steps.assignment import Assignment
+from pipeline.steps.schemas import Shape
+
+_LONGEST_INPUT = 12_000  # Tokens.
+
+Answer = TypeVar("Answer", bound=Shape)
+
+
+# No limits in these schemas: one entry too many or too long is dropped, which is cheaper than a repair.
+class Lesson(Shape):
+    text: str = Field(description="One sentence of at most 280 characters.")
+    kind: Literal["fact", "preference", "pattern", "glossary"]
+
+
+class Lessons(Shape):
+    topic: str
+    summary: str
+    entries: list[Lesson] = Field(description="None to five.")
+
+
+class Preference(Shape):
+    text: str = Field(description="One instruction of at most 280 characters.")
+    edits: list[int] = Field(description="The numbers of the edits that show it.")
+
+
+class Preferences(Shape):
+    preferences: list[Preference] = Field(description="None to five.")
+
+
+class CondensedNote(Shape):
+    text: str = Field(description="The whole note, in Markdown.")
+
+
+def extract(assignment: Assignment, topics: Sequence[str]) -> Lessons:
+    work = {artifact.name: opening(artifact.text, _LONGEST_INPUT) for artifact in assignment.inputs}
+    known = _cellar(assignment) | ({"existing topics": "\n".join(topics)} if topics else {})
+    briefing = Briefing(assignment.brief, assignment.editor_notes, artifacts=work | known)
+    return _ask(assignment, "extract", briefing, Lessons)
+
+
+def infer_preferences(assignment: Assignment, edits: Sequence[Edit]) -> list[Preference]:
+    shown = "\n\n".join(
+        f"Edit {number}\nBefore: {edit.before or '(nothing)'}\nAfter: {edit.after or '(deleted)'}"
+        for number, edit in enumerate(edits, 1)
+    )
+    briefing = Briefing("", artifacts={"edits": shown} | _cellar(assignment))
+    return _ask(assignment, "preferences", briefing, Preferences).preferences
+
+
+def condense(assignment: Assignment, text: str, tokens: int) -> str:
+    instruction = f"Rewrite the note in at most {tokens * 3 // 4} words."
+    briefing = Briefing("", artifacts={"note": text}, instruction=instruction)
+    return _ask(assignment, "condense", briefing, CondensedNote, max_tokens=4000 + 2 * tokens).text
+
+
+def _cellar(assignment: Assignment) -> dict[str, str]:
+    lines = "\n".join(map(cellar_line, assignment.memory.cellar))
+    return {"already in the Cellar": lines} if lines else {}
+
+
+def _ask(assignment: Assignment, name: str, briefing: Briefing, shape: type[Answer], max_tokens: int = 4000) -> Answer:
+    prompt = (Path(__file__).parent / f"{name}.md").read_text(encoding="utf-8").strip()
+    task = Task(name, briefing, shape.model_json_schema(), max_tokens=max_tokens)
+    return shape.model_validate(assignment.agent.ask(task, prompt).data)
