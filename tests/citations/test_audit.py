@@ -190,7 +190,7 @@ def test_the_facts_and_their_round_trip():
     }
     assert Audit.model_validate_json(result.model_dump_json()) == result
     assert check("Sales rose [S1].", always("contradicted")).facts()["contradicted"] == 1
-    assert check("").facts()["pass_rate"] == 0
+    assert check("").facts()["claims"] == 0
 
 
 def test_an_edit_changes_only_its_own_key_and_the_next():
