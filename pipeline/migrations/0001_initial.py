@@ -607,55 +607,6 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
-            name="ClaimCheck",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("created_at", models.DateTimeField(auto_now_add=True)),
-                ("text", models.TextField()),
-                ("line", models.PositiveIntegerField()),
-                ("verdict", models.CharField(max_length=20)),
-                ("note", models.TextField(blank=True)),
-                ("sources", models.JSONField(default=list, help_text="What it cites: source ids and addresses.")),
-                (
-                    "snapshots",
-                    models.JSONField(
-                        default=dict, help_text="The digest of each snapshot that it was checked against."
-                    ),
-                ),
-                ("evidence", models.JSONField(default=list)),
-                (
-                    "key",
-                    models.CharField(
-                        blank=True,
-                        db_index=True,
-                        help_text="Stands for claim, context, snapshots, judge and prompt.",
-                        max_length=64,
-                    ),
-                ),
-                (
-                    "answer",
-                    models.JSONField(
-                        blank=True, help_text="What the judge said, before code had the last word.", null=True
-                    ),
-                ),
-                (
-                    "artifact",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="claims", to="pipeline.artifact"
-                    ),
-                ),
-                (
-                    "stage",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="claims", to="pipeline.stage"
-                    ),
-                ),
-            ],
-            options={
-                "ordering": ["pk"],
-            },
-        ),
-        migrations.CreateModel(
             name="Call",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -758,6 +709,126 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Vouch",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("identity", models.CharField(max_length=64)),
+                ("reason", models.TextField()),
+                (
+                    "by",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to=settings.AUTH_USER_MODEL
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="vouches", to="pipeline.project"
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name_plural": "vouches",
+            },
+        ),
+        migrations.CreateModel(
+            name="ClaimCheck",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("text", models.TextField()),
+                ("line", models.PositiveIntegerField()),
+                (
+                    "paragraph",
+                    models.PositiveIntegerField(default=1, help_text="The top-level block that holds it, from 1."),
+                ),
+                ("verdict", models.CharField(max_length=20)),
+                ("note", models.TextField(blank=True)),
+                (
+                    "cites",
+                    models.JSONField(
+                        default=list, help_text="What it cites, as written: source ids, addresses and markers."
+                    ),
+                ),
+                ("sources", models.JSONField(default=list, help_text="The ids of the sources that those lead to.")),
+                (
+                    "snapshots",
+                    models.JSONField(
+                        default=dict, help_text="The digest of each snapshot that it was checked against."
+                    ),
+                ),
+                (
+                    "evidence",
+                    models.JSONField(default=list, help_text="Sentences: source, number, text and outside_main."),
+                ),
+                ("unretrieved", models.JSONField(default=list, help_text="What it cites that leads to no source.")),
+                (
+                    "unconfirmed",
+                    models.JSONField(default=list, help_text="Figures and quotations that code could not find."),
+                ),
+                (
+                    "borrowed",
+                    models.JSONField(default=list, help_text="Unquoted runs of a source's words: source and words."),
+                ),
+                (
+                    "leads",
+                    models.JSONField(
+                        blank=True,
+                        help_text="Other sources that carry or contradict it. Null if none was looked for.",
+                        null=True,
+                    ),
+                ),
+                (
+                    "identity",
+                    models.CharField(
+                        blank=True, help_text="Stands for the sentence with its citations.", max_length=64
+                    ),
+                ),
+                (
+                    "key",
+                    models.CharField(
+                        blank=True,
+                        db_index=True,
+                        help_text="Stands for claim, context, snapshots, judge and prompt.",
+                        max_length=64,
+                    ),
+                ),
+                ("asked", models.JSONField(blank=True, help_text="The judge, and the words that it saw.", null=True)),
+                (
+                    "answer",
+                    models.JSONField(
+                        blank=True, help_text="What the judge said, before code had the last word.", null=True
+                    ),
+                ),
+                (
+                    "artifact",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="claims", to="pipeline.artifact"
+                    ),
+                ),
+                (
+                    "stage",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="claims", to="pipeline.stage"
+                    ),
+                ),
+                (
+                    "vouch",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="claims",
+                        to="pipeline.vouch",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["pk"],
+            },
+        ),
+        migrations.CreateModel(
             name="Delivery",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -857,6 +928,10 @@ class Migration(migrations.Migration):
                 ),
                 name="made_by_a_stage_or_a_person",
             ),
+        ),
+        migrations.AddConstraint(
+            model_name="vouch",
+            constraint=models.UniqueConstraint(fields=("project", "identity"), name="one_vouch_per_claim"),
         ),
         migrations.AddIndex(
             model_name="delivery",
