@@ -9,12 +9,12 @@ from pathlib import Path
 import django
 from django.conf import settings
 from django.core.management import call_command
-from django.db import connection
+from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 from filelock import FileLock
 
-from pipeline.errors import BadInput
+from pipeline.errors import BadInput, PensieveError
 
 ADVISORY_LOCK = int.from_bytes(b"pensieve")
 
@@ -45,6 +45,15 @@ def open_workspace() -> None:
     migrate()
     if connection.vendor == "postgresql" and not settings.SECRET_KEY_IS_GIVEN:
         _adopt_the_shared_key()
+
+
+@contextmanager
+def database_errors() -> Iterator[None]:
+    try:
+        yield
+    except DatabaseError as error:
+        cause = str(error).strip().splitlines()[0]
+        raise PensieveError(f"The database cannot be used: {cause}. Check DATABASE_URL and the disk.") from None
 
 
 def migrate() -> None:

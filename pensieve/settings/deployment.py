@@ -18,8 +18,11 @@ SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = _https
 SECURE_SSL_HOST = urlsplit(DESK_URL).netloc or None
 SECURE_REDIRECT_EXEMPT = [r"^health/"]
 SECURE_HSTS_SECONDS = 365 * 24 * 3600 if _https else 0
-# These ask for HSTS on every subdomain and in browsers' preload lists, which is for the domain's owner to decide.
-SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
+SILENCED_SYSTEM_CHECKS = [
+    "security.W002",  # X-Frame-Options. The content security policy has `frame-ancestors`, which replaces it.
+    "security.W005",  # HSTS on every subdomain, and
+    "security.W021",  # in browsers' preload lists. Both are for the domain's owner to decide.
+]
 
 # For waitress, which drops forwarded headers from all but a trusted proxy. Without them, PENSIEVE_URL gives the scheme.
 PROXY_OPTIONS: dict[str, Any] = {"url_scheme": "https" if _https else "http"}
