@@ -1,3 +1,22 @@
-from django.urls import URLPattern, URLResolver
+"""The desk's addresses. Of the admin's own pages only those of registered models are kept."""
 
-urlpatterns: list[URLPattern | URLResolver] = []
+from django.contrib import admin
+from django.urls import URLResolver, include, path, re_path
+from django.views.generic import RedirectView
+
+from pipeline.admin import home, refusals, sign_in
+
+to_home = RedirectView.as_view(pattern_name="admin:index")
+desk = [
+    path("", home.home, name="index"),
+    path("login/", sign_in.SignIn.as_view(), name="login"),
+    path("logout/", sign_in.sign_out, name="logout"),
+    path("jsi18n/", admin.site.admin_view(admin.site.i18n_javascript, cacheable=True), name="jsi18n"),
+    *[pages for pages in admin.site.get_urls() if isinstance(pages, URLResolver)],
+    re_path(
+        r"^(?P<app_label>auth|pipeline|memory|publishing)/$", lambda request, **_: to_home(request), name="app_list"
+    ),
+    re_path(r"^(?:.*/)$", refusals.not_found),
+]
+
+urlpatterns = [path("", to_home), path("admin/", include((desk, "admin")))]

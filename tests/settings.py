@@ -22,3 +22,4 @@ if "sqlite" in DATABASES["default"]["ENGINE"]:
     # A file, because the engine's threads each have a connection.
     DATABASES["default"]["TEST"] = {"NAME": str(WORKSPACE / "test.sqlite3")}
     DATABASES["default"]["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"
+WHITENOISE_AUTOREFRESH = True  # Otherwise each test client would list every static file.

@@ -1,0 +1,88 @@
+// The desk's behaviour, attached by data attributes because the content security policy allows no inline script.
+(() => {
+  const on = (type, selector, handle) =>
+    document.addEventListener(type, (event) => {
+      const element = event.target.closest?.(selector);
+      if (element) handle(element, event);
+    });
+
+  // Unfold hides the page until its theme is set, which is too late for the browser's own autofocus.
+  document.querySelector("[autofocus]")?.focus();
+
+  on("click", "[data-opens]", (button) =>
+    (document.getElementById(button.dataset.opens) ?? button.nextElementSibling).showModal());
+  on("click", "[data-closes]", (button) => button.closest("dialog").close());
+  on("click", "[data-toggle]", (button) =>
+    button.setAttribute("aria-expanded", button.getAttribute("aria-expanded") !== "true"));
+  on("click", "[data-copies]", async (button) => {
+    const source = document.getElementById(button.dataset.copies);
+    source.select?.();
+    if (!navigator.clipboard) return; // Not on plain HTTP. The text is selected, at least.
+    await navigator.clipboard.writeText(source.value ?? source.textContent);
+    button.textContent = "Copied";
+  });
+
+  // A double click sends a form once. The mark is lifted again because a download leaves the page in place.
+  on("submit", "form[method=post]", (form, event) => {
+    if (event.defaultPrevented) return;
+    if (form.ariaBusy === "true") return event.preventDefault();
+    form.ariaBusy = "true";
+    unsaved.delete(form);
+    setTimeout(() => (form.ariaBusy = null), 4000);
+  });
+
+  const unsaved = new Set();
+  on("input", "form[data-warns-unsaved]", (form) => unsaved.add(form));
+  addEventListener("beforeunload", (event) => unsaved.size && event.preventDefault());
+
+  // Changes only what differs, so that focus, scroll, selection, typing and open panels survive.
+  function patch(old, fresh) {
+    if (old.nodeName !== fresh.nodeName || old.id !== fresh.id) return old.replaceWith(fresh);
+    if (old.nodeType !== Node.ELEMENT_NODE) {
+      if (old.data === fresh.data) return;
+      return fresh.data.startsWith(old.data) ? old.appendData(fresh.data.slice(old.length)) : (old.data = fresh.data);
+    }
+    if (old.matches("dialog[open], textarea, [data-keep]")) return;
+    for (const name of new Set([...old.getAttributeNames(), ...fresh.getAttributeNames()])) {
+      const value = fresh.getAttribute(name);
+      if (name === "open" || value === old.getAttribute(name)) continue;
+      value === null ? old.removeAttribute(name) : old.setAttribute(name, value);
+    }
+    patchChildren(old, fresh);
+  }
+
+  function patchChildren(old, fresh) {
+    const children = [...fresh.childNodes];
+    const wanted = new Set(children.map((child) => child.id));
+    [...old.children].filter((child) => child.id && !wanted.has(child.id)).forEach((child) => child.remove());
+    children.forEach((child, place) => {
+      const here = old.childNodes[place];
+      const twin = child.id ? [...old.children].find((each) => each.id === child.id) : here?.id ? null : here;
+      if (!twin) return old.insertBefore(child, here ?? null);
+      while (old.childNodes[place] !== twin && !old.childNodes[place].id) old.childNodes[place].remove();
+      if (old.childNodes[place] !== twin) old.insertBefore(twin, old.childNodes[place]);
+      patch(twin, child);
+    });
+    while (old.childNodes.length > children.length) old.lastChild.remove();
+  }
+
+  async function refresh(region) {
+    const response = await fetch(region.dataset.live || location.href);
+    if (response.redirected) return region.removeAttribute("data-live"), location.reload(); // Signed out.
+    if (!response.ok) throw new Error(response.statusText);
+    const fresh = new DOMParser().parseFromString(await response.text(), "text/html").getElementById(region.id);
+    patch(region, fresh);
+    htmx.process(region);
+    region.dispatchEvent(new CustomEvent("desk:refreshed", { bubbles: true }));
+  }
+
+  async function keepLive(region) {
+    while (region.matches("[data-live]")) {
+      await new Promise((wake) => setTimeout(wake, 1000 * (region.dataset.every ?? 2)));
+      if (document.hidden) continue;
+      const answered = await refresh(region).then(() => true, () => false);
+      document.getElementById("out-of-touch").hidden = answered;
+    }
+  }
+  document.querySelectorAll("[data-live]").forEach(keepLive);
+})();
