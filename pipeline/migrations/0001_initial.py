@@ -47,6 +47,13 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Text",
+            fields=[
+                ("digest", models.CharField(max_length=32, primary_key=True, serialize=False)),
+                ("json", models.TextField(help_text="A JSON string, which can hold what a database's text cannot.")),
+            ],
+        ),
+        migrations.CreateModel(
             name="Webhook",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -363,6 +370,7 @@ class Migration(migrations.Migration):
                             ("recovered", "Recovered"),
                             ("stage_finished", "Stage Finished"),
                             ("went_offline", "Went Offline"),
+                            ("stop_asked", "Stop Asked"),
                             ("paused", "Paused"),
                             ("cancelled", "Cancelled"),
                             ("needs_editor", "Needs Editor"),
@@ -389,6 +397,7 @@ class Migration(migrations.Migration):
                             ("memory_changed", "Memory Changed"),
                             ("access_changed", "Access Changed"),
                             ("topic_added", "Topic Added"),
+                            ("topic_changed", "Topic Changed"),
                             ("settings_changed", "Settings Changed"),
                         ],
                         max_length=30,
@@ -537,6 +546,9 @@ class Migration(migrations.Migration):
                     "duration",
                     models.DurationField(default=datetime.timedelta, help_text="Time at work, without pauses."),
                 ),
+                ("tokens", models.PositiveBigIntegerField(default=0)),
+                ("unpriced_tokens", models.PositiveBigIntegerField(default=0)),
+                ("cost_usd", models.FloatField(default=0, help_text="Of the calls whose price is known.")),
                 (
                     "approved_by",
                     models.ForeignKey(
@@ -622,7 +634,10 @@ class Migration(migrations.Migration):
                 ("task", models.CharField(max_length=100)),
                 ("model", models.CharField(blank=True, max_length=200)),
                 ("key", models.CharField(max_length=64)),
-                ("request", models.TextField()),
+                (
+                    "request",
+                    models.TextField(help_text="JSON, with its long texts stored apart. `asked` gives the whole."),
+                ),
                 ("reply", models.TextField()),
                 ("error", models.TextField(blank=True)),
                 ("input_tokens", models.PositiveIntegerField(default=0)),
@@ -912,7 +927,11 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="call",
-            index=models.Index(fields=["created_at"], name="pipeline_ca_created_2e7874_idx"),
+            index=models.Index(fields=["created_at", "cost_usd"], name="pipeline_ca_created_4efa1d_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="call",
+            index=models.Index(condition=models.Q(("cost_usd", None)), fields=["created_at"], name="unpriced_calls"),
         ),
         migrations.AddConstraint(
             model_name="artifact",
