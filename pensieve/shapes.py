@@ -6,6 +6,7 @@ from typing import Self
 from django.db.models import QuerySet
 from pydantic import BaseModel
 
+from pipeline.flows.flow import EPILOGUE
 from pipeline.models import Call, Run
 from publishing.models import Publication
 
@@ -60,6 +61,7 @@ class RunOut(BaseModel):
     @classmethod
     def of(cls, run: Run) -> Self:
         deliverable = run.deliverable()
+        stages = [stage for stage in run.stages.all() if stage.step != EPILOGUE]
         return cls(
             id=run.pk,
             project_id=run.project_id,
@@ -69,7 +71,7 @@ class RunOut(BaseModel):
             halt_reason=run.halt_reason or None,
             message=run.message,
             offline=run.offline,
-            stages=[StageOut(**vars(stage) | {"verdict": stage.verdict or None}) for stage in run.stages.all()],
+            stages=[StageOut(**vars(stage) | {"verdict": stage.verdict or None}) for stage in stages],
             deliverable=DeliverableOut(name=deliverable.name, text=deliverable.text) if deliverable else None,
             publication=PublicationOut.of(run.publication) if run.publication else None,
             usage=UsageOut.model_validate(Call.objects.filter(stage__run=run).spending(), from_attributes=True),

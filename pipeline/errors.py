@@ -11,3 +11,7 @@ class BadInput(PensieveError):
 
 class InvalidTransition(PensieveError):
     """A move that the run's state forbids."""
+
+
+class NotFound(BadInput):
+    """No such thing, or none that this person may see."""

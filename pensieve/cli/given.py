@@ -3,17 +3,40 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from pensieve.cli.terminal import say
+from pipeline.actions.flows import find_flow, triggered
+from pipeline.actions.runs import find_run
 from pipeline.errors import BadInput
-from pipeline.flows.catalog import builtin_flow, builtin_paths, load_flow
+from pipeline.flows.catalog import builtin_paths, load_flow
 from pipeline.flows.flow import Flow
+from pipeline.flows.yaml_text import read_text
 from pipeline.library.given import GivenSource, read_given
 
 
-def flow(name_or_file: str) -> Flow:
+def flow_and_brief(name_or_file: str, topic: str) -> tuple[Flow, str]:
+    """With no flow named, a topic such as `/write TOPIC` chooses one."""
+    if not name_or_file and (found := triggered(topic)):
+        return found
     path = Path(name_or_file)
-    if name_or_file not in builtin_paths() and (path.suffix or path.is_file()):
-        return load_flow(path)
-    return builtin_flow(name_or_file)
+    is_a_file = name_or_file not in builtin_paths() and (path.suffix or path.is_file())
+    flow = load_flow(path) if is_a_file else find_flow(name_or_file or "research-blog")
+    for notice in flow.notices:
+        say(notice)
+    return flow, topic
+
+
+def draft(file: Path) -> str:
+    if not (text := read_text(file)).strip():
+        raise BadInput(f"{file} is empty.")
+    return text
+
+
+def draft_version(run_id: int, version: int) -> int:
+    run = find_run(run_id)
+    newest = run.deliverable()
+    if not newest or not (found := run.project.artifacts.filter(name=newest.name, version=version).first()):
+        raise BadInput(f"Run {run_id} has no version {version} of its draft.")
+    return found.pk
 
 
 def settings(pairs: Sequence[str] | None) -> dict[str, str]:

@@ -38,7 +38,9 @@ class Progress:
         self.refresh()
 
     def refresh(self) -> None:
-        stages = self._run.stages.exclude(pk__in=self._shown).defer("live_text", "feedback", "feedback_received")
+        stages = self._run.stages.exclude(pk__in=self._shown).defer(
+            "inputs", "live_text", "feedback", "feedback_received"
+        )
         running = []
         for stage in stages:
             if stage.status in FINISHED:

@@ -5,25 +5,38 @@ from textwrap import shorten
 
 from pensieve.cli.terminal import Exit, output, output_json, say
 from pensieve.shapes import PublicationOut, RunOut, with_details
-from pipeline.actions.answers import can_approve
-from pipeline.actions.controls import can_resume
-from pipeline.errors import BadInput
+from pipeline.actions.editing import newest_version
+from pipeline.actions.options import open_moves
+from pipeline.actions.permissions import operator
+from pipeline.engine.staleness import stale_files
 from pipeline.flows.routing import Halt
-from pipeline.flows.yaml_text import suggestion
 from pipeline.models import Call, Run, Stage
+from pipeline.steps.readable import readable
 from publishing.models import Publication
 
 EXITS = {Run.Status.COMPLETED: Exit.DONE, Run.Status.FAILED: Exit.FAILED, Run.Status.REJECTED: Exit.FAILED}
+OFFERED = {
+    Run.Status.PAUSED: {"next": "", "all": "", "retry": ""},
+    Run.Status.CANCELLED: {"resume": ""},
+    Run.Status.FAILED: {"resume": ""},
+    Run.Status.REJECTED: {"force-publish": "--reason TEXT"},
+    Run.Status.NEEDS_EDITOR: {
+        "resume": "",
+        "approve": "--reason TEXT",
+        "send-back": "--note TEXT [--source FILE_FOLDER_OR_URL]",
+        "reject": "--reason TEXT",
+    },
+}
 
 
 def conclude(run: Run, *, as_json: bool) -> Exit:
     say(_ending(run))
     if as_json:
         output_json(RunOut.of(run).model_dump())
-    elif run.publication:
+    elif run.publication and run.status == Run.Status.COMPLETED:
         output(run.publication.path)
     elif run.status == Run.Status.COMPLETED and (deliverable := run.deliverable()):
-        output(deliverable.text)
+        output(readable(deliverable.name, deliverable.text, run.project.title))
     return EXITS.get(Run.Status(run.status), Exit.WAITING)
 
 
@@ -32,14 +45,14 @@ def show_run(run: Run, *, as_json: bool) -> None:
         output_json(RunOut.of(run).model_dump())
         return
     heading = f"Run {run.pk}, {run.flow}{', offline' if run.offline else ''}: {run.project}"
-    files = f"Files: {', '.join(_artifact_names(run)) or 'none'}"
+    stale = stale_files(run.project)
+    names = [f"{name} (out of date)" if name in stale else name for name in _artifact_names(run)]
+    files = f"Files: {', '.join(names) or 'none'}"
     output("\n".join([heading, *map(stage_line, run.stages.all()), files, _ending(run)]))
 
 
 def show_artifact(run: Run, name: str, *, as_json: bool) -> None:
-    artifact = run.project.artifacts.newest([name])
-    if not artifact:
-        raise BadInput(f"Run {run.pk} has no file '{name}'. {suggestion(name, _artifact_names(run))}")
+    artifact = newest_version(run, name)
     if as_json:
         output_json({"name": artifact.name, "version": artifact.version, "text": artifact.text})
     else:
@@ -77,7 +90,8 @@ def _artifact_names(run: Run) -> list[str]:
 
 def _ending(run: Run) -> str:
     if run.status == Run.Status.COMPLETED:
-        return f"Run {run.pk} is complete. {_cost(run)}"
+        unpublished = not run.publication and "publish" in open_moves(run, operator())
+        return f"Run {run.pk} is complete. {_cost(run)}" + (f"\n  pensieve publish-run {run.pk}" if unpublished else "")
     state = "needs an editor" if run.status == Run.Status.NEEDS_EDITOR else run.status
     opening = f"Run {run.pk} {state if run.status in (Run.Status.FAILED, Run.Status.NEEDS_EDITOR) else f'is {state}'}."
     return "\n".join([f"{opening} {run.message}".strip(), *(f"  pensieve {line}" for line in _remedies(run))])
@@ -97,10 +111,10 @@ def _remedies(run: Run) -> list[str]:
         return [f"resume {run.pk} --budget DOLLARS"]
     if run.halt_reason == Halt.MODEL_ERROR:
         return [f"resume {run.pk}", f"resume {run.pk} --offline"]
-    remedies = [f"resume {run.pk}"] if can_resume(run) else []
-    if run.status == Run.Status.NEEDS_EDITOR and (stage := run.stages.filter(status=Stage.Status.WAITING).first()):
-        files = [artifact.name for artifact in [*stage.artifacts.order_by("pk")[:1], run.deliverable()] if artifact]
-        remedies += [f"show {run.pk} {name}" for name in dict.fromkeys(files)]
-        remedies += [f"approve {run.pk} --reason TEXT"] if can_approve(run, stage) else []
-        remedies += [f"send-back {run.pk} --note TEXT [--source FILE_FOLDER_OR_URL]", f"reject {run.pk} --reason TEXT"]
-    return remedies
+    if run.halt_reason == Halt.SCHEDULED:
+        return ["worker"]
+    stage = run.stages.filter(status=Stage.Status.WAITING).first() or run.stages.exclude(artifacts=None).last()
+    files = [*(stage.artifacts.order_by("pk")[:1] if stage else []), run.deliverable()]
+    offered = OFFERED.get(Run.Status(run.status), {})
+    moves = [f"{move} {run.pk} {offered[move]}".strip() for move in open_moves(run, operator()) if move in offered]
+    return [*(f"show {run.pk} {name}" for name in dict.fromkeys(each.name for each in files if each) if moves), *moves]

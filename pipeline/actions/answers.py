@@ -12,8 +12,11 @@ from pipeline.engine import moves
 from pipeline.errors import InvalidTransition
 from pipeline.flows.kinds import KINDS
 from pipeline.flows.routing import Halt, edges_back, edges_onward
-from pipeline.library.given import GivenSource
+from pipeline.library.given import GivenSource, kept
 from pipeline.models import Event, Review, Run, Stage
+
+CUT = "Cut each claim that the citation audit could not support, and mend the text around it."
+RESEARCH = "Find sources for the claims that the citation audit could not support. Cut any for which none is found."
 
 
 @transaction.atomic
@@ -37,15 +40,18 @@ def approve_run(run_id: int, *, by: User, reason: str) -> Run:
 
 
 @transaction.atomic
-def send_back_run(run_id: int, *, by: User, note: str, sources: Sequence[GivenSource] = ()) -> Run:
-    """One more cycle. Every agent from here on reads the note."""
+def send_back_run(
+    run_id: int, *, by: User, note: str, sources: Sequence[GivenSource] = (), research: bool = False
+) -> Run:
+    """One more cycle, with a round of research first if asked. Every agent from here on reads the note."""
     require_permission(by, "pipeline.control_run")
     note = require_words(note, "a note that says what should change")
     run = locked_run(run_id)
     stage = _waiting_stage(run)
-    targets = _steps_to_return_to(run, stage)
+    targets = dict.fromkeys([*(_research_steps(run) if research else []), *_steps_to_return_to(run, stage)])
 
-    attach(run, sources, by=by)
+    run.publisher = None  # They have not seen what the agents will write.
+    attach(run, kept(sources), by=by)
     stage.status, stage.halt_reason = Stage.Status.DONE, ""
     stage.verdict, stage.finished_at = stage.verdict or Stage.Verdict.REVISE, stage.finished_at or timezone.now()
     stage.save(update_fields=["status", "halt_reason", "verdict", "finished_at"])
@@ -54,6 +60,14 @@ def send_back_run(run_id: int, *, by: User, note: str, sources: Sequence[GivenSo
     set_going(run)
     _record(run, stage, Event.Kind.SENT_BACK, Stage.Verdict.REVISE, by, note)
     return run
+
+
+def cut_failing_claims(run_id: int, *, by: User) -> Run:
+    return send_back_run(run_id, by=by, note=CUT)
+
+
+def research_failing_claims(run_id: int, *, by: User) -> Run:
+    return send_back_run(run_id, by=by, note=RESEARCH, research=True)
 
 
 def can_approve(run: Run, stage: Stage) -> bool:
@@ -72,6 +86,13 @@ def _waiting_stage(run: Run) -> Stage:
     return stage
 
 
+def _research_steps(run: Run) -> list[str]:
+    steps = [step.name for step in run.plan.steps if step.kind == "research" and step.enabled]
+    if not steps:
+        raise InvalidTransition(f"Run {run.pk} has no research step. Send it back with a source instead.")
+    return steps[:1]
+
+
 def _steps_to_return_to(run: Run, stage: Stage) -> list[str]:
     """Round the stage's own loop if it has one, or else to whoever made what the editor has just read."""
     if stage.halt_reason == Halt.NO_SOURCES:
@@ -79,10 +100,11 @@ def _steps_to_return_to(run: Run, stage: Stage) -> list[str]:
     loop = edges_back(run.plan.edges_from(stage.step), moves.facts_for(run, stage))
     if loop and stage.finished_at and can_approve(run, stage):
         return [edge.target for edge in loop]
-    makers = run.stages.exclude(artifacts=None)
+    checks = [step.name for step in run.plan.steps if KINDS[step.kind].binding]
+    makers = run.stages.exclude(artifacts=None).exclude(step__in=checks)
     maker = makers.filter(artifacts__name__in=run.plan.deliverable.names).last() or makers.last()
     if not maker:
-        raise InvalidTransition(f"Run {run.pk} has made nothing to send back. Approve it or reject it.")
+        raise InvalidTransition(f"Run {run.pk} has made nothing to send back. Edit it, approve it or reject it.")
     return [maker.step]
 
 

@@ -1,4 +1,4 @@
-"""Stopping a run and setting it going again."""
+"""The runtime controls: stopping a run, and setting it going again."""
 
 from uuid import UUID
 
@@ -7,12 +7,13 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from pipeline.actions.permissions import require_permission
-from pipeline.actions.runs import locked_run, set_going
+from pipeline.actions.runs import locked_run, require_at_rest, set_going
 from pipeline.actions.starting import checked_budget
 from pipeline.engine import moves
-from pipeline.errors import InvalidTransition
+from pipeline.errors import BadInput, InvalidTransition
 from pipeline.flows.kinds import KINDS
 from pipeline.flows.routing import Halt
+from pipeline.flows.yaml_text import suggestion
 from pipeline.models import Configuration, Event, Run, Stage
 
 
@@ -24,23 +25,107 @@ def can_resume(run: Run) -> bool:
 
 
 @transaction.atomic
-def resume_run(run_id: int, *, by: User, budget_usd: float | None = None, offline: bool = False) -> Run:
+def resume_run(run_id: int, *, by: User, budget_usd: float | None = None, offline: bool = False, pace: str = "") -> Run:
     """Go on from where the run stopped, with the models that are configured now. Finished calls are replayed."""
     require_permission(by, "pipeline.control_run")
     run = locked_run(run_id)
     if not can_resume(run):
-        raise InvalidTransition(f"Run {run.pk} cannot be resumed while its status is {run.status}.")
+        advice = " It needs an answer: approve it or send it back." if run.status == Run.Status.NEEDS_EDITOR else ""
+        raise InvalidTransition(f"Run {run.pk} cannot be resumed while its status is {run.status}.{advice}")
 
-    run.offline = run.offline or offline
-    run.tiers = run.tiers if run.offline else settings.MODELS.models()
+    run.offline, run.pace = run.offline or offline, Run.Pace.ALL if run.publisher_id else pace
     run.budget_usd = run.budget_usd if budget_usd is None else checked_budget(budget_usd)
-    run.budget_tokens = Configuration.current().budget.run_tokens
     for stage in run.stages.filter(status__in=(Stage.Status.FAILED, Stage.Status.WAITING)):
         if _can_run_again(run, stage):
             _run_again(run, stage)
+    take_current_models(run)
     set_going(run)
-    run.events.create(kind=Event.Kind.RESUMED, actor=by, reason="Offline from here on." if offline else "")
+    reason = "Offline from here on." if offline else ""
+    run.events.create(kind=Event.Kind.RESUMED, actor=by, subject=pace, reason=reason)
     return run
+
+
+def execute_next(run_id: int, *, by: User) -> Run:
+    """One stage, or one iteration where the run pauses after each."""
+    return resume_run(run_id, by=by, pace=Run.Pace.NEXT)
+
+
+@transaction.atomic
+def execute_all(run_id: int, *, by: User) -> Run:
+    """To the end, whatever the pause mode. A human gate or a budget still stops it."""
+    require_permission(by, "pipeline.control_run")
+    run = locked_run(run_id)
+    if not run.is_under_way:
+        return resume_run(run_id, by=by, pace=Run.Pace.ALL)
+
+    run.pace, run.stop_as = Run.Pace.ALL, ""
+    run.save(update_fields=["pace", "stop_as"])
+    run.events.create(kind=Event.Kind.RESUMED, actor=by, subject=run.pace)
+    return run
+
+
+@transaction.atomic
+def pause_run(run_id: int, *, by: User) -> Run:
+    """The iteration in flight finishes, and is kept."""
+    require_permission(by, "pipeline.control_run")
+    run = locked_run(run_id)
+    if not run.is_under_way:
+        raise InvalidTransition(f"Run {run.pk} is not at work; its status is {run.status}.")
+
+    return _stop_soon(run, Run.Status.PAUSED, by)
+
+
+@transaction.atomic
+def cancel_run(run_id: int, *, by: User) -> Run:
+    """As a pause, but the run leaves the list of what needs an editor. It can still be resumed."""
+    require_permission(by, "pipeline.control_run")
+    run = locked_run(run_id)
+    if run.has_ended or run.status == Run.Status.CANCELLED:
+        raise InvalidTransition(f"Run {run.pk} is already {run.status}.")
+
+    return _stop_soon(run, Run.Status.CANCELLED, by)
+
+
+@transaction.atomic
+def retry_stage(run_id: int, *, by: User, step: str = "") -> Run:
+    """Do the failed or the last finished stage again, on the latest inputs. Nothing is replayed.
+
+    A step may be named instead, on a completed run too. What follows it is then done again as well.
+    """
+    require_permission(by, "pipeline.control_run")
+    run = locked_run(run_id)
+    require_at_rest(run, "retry a stage")
+    if run.status == Run.Status.REJECTED or (run.has_ended and not step):
+        raise InvalidTransition(f"Run {run.pk} is already {run.status}.")
+    stage = _latest_visit(run, step) if step else stage_to_retry(run)
+    if not stage:
+        raise InvalidTransition(f"Run {run.pk} has done nothing yet that could be retried.")
+
+    # What the stage had sent back, or had led to, is for its new visit to decide.
+    loops = [edge.target for edge in run.plan.edges_from(stage.step) if edge.backward]
+    run.stages.filter(step__in=loops, pk__gt=stage.pk, started_at=None, status=Stage.Status.QUEUED).delete()
+    moves.rewind(run, [stage.step])
+    run.stages.filter(step=stage.step, started_at=None).update(feedback_received=stage.feedback_received)
+    if run.plan.step(stage.step).prompts:  # Whoever asked for publication has not seen what an agent will write.
+        run.publisher = None
+    run.pace = Run.Pace.ALL if run.publisher else ""
+    take_current_models(run)
+    set_going(run)
+    run.events.create(kind=Event.Kind.RETRIED, actor=by, subject=stage.step)
+    return run
+
+
+def stage_to_retry(run: Run) -> Stage | None:
+    begun = run.own_stages().exclude(started_at=None).exclude(status=Stage.Status.CANCELLED)
+    stuck = begun.filter(status__in=(Stage.Status.FAILED, Stage.Status.WAITING)).first()
+    half_done = begun.filter(status=Stage.Status.QUEUED, iterations__gt=0).first()
+    return stuck or half_done or begun.exclude(finished_at=None).order_by("finished_at", "pk").last()
+
+
+def take_current_models(run: Run) -> None:
+    if not run.offline:
+        run.tiers = settings.MODELS.models() if settings.MODELS.configured else run.tiers
+    run.budget_tokens = Configuration.current().budget.run_tokens
 
 
 @transaction.atomic
@@ -52,8 +137,25 @@ def interrupt_run(run_id: int, lease: UUID, *, by: User) -> None:
         moves.stop(run, Run.Status.PAUSED, by=by, message="Interrupted.")
 
 
+def _stop_soon(run: Run, status: Run.Status, by: User) -> Run:
+    if run.lease is None:
+        moves.stop(run, status, by=by)
+        return run
+    run.stop_as = status
+    run.save(update_fields=["stop_as"])
+    run.events.create(kind=Event.Kind.STOP_ASKED, actor=by, subject=status)
+    return run
+
+
+def _latest_visit(run: Run, step: str) -> Stage:
+    visits = {stage.step: stage for stage in run.own_stages().exclude(started_at=None)}
+    if step not in visits:
+        raise BadInput(f"Run {run.pk} has not done a step '{step}'. {suggestion(step, visits)}")
+    return visits[step]
+
+
 def _can_run_again(run: Run, stage: Stage) -> bool:
-    if stage.status == Stage.Status.FAILED or stage.halt_reason == Halt.BUDGET:
+    if stage.status == Stage.Status.FAILED or stage.halt_reason in (Halt.BUDGET, Halt.SCHEDULED):
         return True
     return bool(stage.finished_at) and not KINDS[run.plan.step(stage.step).kind].approvable
 

@@ -7,10 +7,12 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from pipeline.actions.permissions import require_permission, require_words
-from pipeline.actions.runs import locked_run
+from pipeline.actions.publishing import begin_publication
+from pipeline.actions.runs import locked_run, require_not_publishing, set_going
 from pipeline.engine import moves
 from pipeline.errors import InvalidTransition
-from pipeline.models import Event, Run
+from pipeline.flows.graph import reachable
+from pipeline.models import Event, Run, Stage
 from publishing.article import Article
 from publishing.deploy import deploy
 from publishing.models import Publication
@@ -25,9 +27,49 @@ def reject_run(run_id: int, *, by: User, reason: str) -> Run:
     run = locked_run(run_id)
     if run.has_ended:
         raise InvalidTransition(f"Run {run.pk} is already {run.status}. Start a new run instead.")
+    require_not_publishing(run)
 
     moves.reject(run, by=by, reason=reason)
     return run
+
+
+def force_publish(run_id: int, *, by: User, reason: str, artifact_id: int | None = None, hold: bool = False) -> Run:
+    """Manual Publish: pass over every judgement, though never over formatting. It works on a rejected run too."""
+    require_permission(by, "pipeline.override_run")
+    reason = require_words(reason, "a reason for publishing by hand")
+    with transaction.atomic():
+        run = locked_run(run_id)
+        text = begin_publication(run, by=by, artifact_id=artifact_id, forced=True, held=hold)
+        run.events.create(kind=Event.Kind.PUBLICATION_FORCED, actor=by, subject=str(text), reason=reason)
+    return run
+
+
+@transaction.atomic
+def skip_review(run_id: int, *, by: User, reason: str) -> Run:
+    """Skip Peer Review: that step only, from now on. No score is made up for it."""
+    require_permission(by, "pipeline.override_run")
+    reason = require_words(reason, "a reason for skipping the review")
+    run = locked_run(run_id)
+    if not (names := skippable_reviews(run)):
+        raise InvalidTransition(f"Run {run.pk} has no review left that could be skipped.")
+
+    steps = [step.model_copy(update={"enabled": False}) if step.name in names else step for step in run.plan.steps]
+    run.amend(run.plan.model_copy(update={"steps": tuple(steps)}))
+    run.save(update_fields=["frozen_flow"])
+    at_hand = run.stages.unfinished().filter(step__in=names).exclude(status=Stage.Status.QUEUED)
+    if held_up_by := list(at_hand.values_list("step", flat=True)):
+        moves.rewind(run, held_up_by)
+        moves.let_go(run)
+        if run.status not in (Run.Status.PAUSED, Run.Status.CANCELLED):
+            set_going(run)
+    run.events.create(kind=Event.Kind.REVIEW_SKIPPED, actor=by, subject=", ".join(names), reason=reason)
+    return run
+
+
+def skippable_reviews(run: Run) -> list[str]:
+    unfinished = {stage.step for stage in run.stages.unfinished().only("step", "run")}
+    ahead = unfinished | reachable([edge for edge in run.plan.edges if not edge.backward], unfinished)
+    return [step.name for step in run.plan.steps if step.skippable and step.enabled and step.name in ahead]
 
 
 def publish_articles(articles: Sequence[tuple[str, Article]], *, by: User, reason: str) -> list[Publication]:

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 
 from django.contrib.auth.models import User
+from django.db.models import QuerySet
 from django_q.tasks import async_task
 
-from pipeline.errors import BadInput
-from pipeline.library.given import GivenSource
-from pipeline.library.sources import add_source, keep
-from pipeline.models import Event, Run
+from pipeline.errors import InvalidTransition, NotFound
+from pipeline.library.given import KeptSource
+from pipeline.library.sources import add_source
+from pipeline.models import Event, Run, Stage
 
 
 def find_run(run_id: int, *, locked: bool = False) -> Run:
@@ -16,14 +17,36 @@ def find_run(run_id: int, *, locked: bool = False) -> Run:
     try:
         return runs.get(pk=run_id)
     except Run.DoesNotExist:
-        raise BadInput(f"There is no run {run_id}.") from None
+        raise NotFound(f"There is no run {run_id}.") from None
 
 
 def locked_run(run_id: int) -> Run:
     return find_run(run_id, locked=True)
 
 
+def visible_runs(user: User) -> QuerySet[Run]:
+    """A researcher follows the runs of their own topics."""
+    return (
+        Run.objects.all()
+        if user.has_perm("pipeline.view_run")
+        else Run.objects.filter(project__topic__proposed_by=user)
+    )
+
+
+def require_at_rest(run: Run, what: str) -> None:
+    if run.is_under_way:
+        raise InvalidTransition(f"Run {run.pk} is at work. Pause it before you {what}.")
+
+
+def require_not_publishing(run: Run) -> None:
+    """Files may be on their way to the site, and the record must not say otherwise."""
+    running = run.stages.filter(status=Stage.Status.RUNNING).values_list("step", flat=True)
+    if any(run.plan.step(step).kind == "publish" for step in running):
+        raise InvalidTransition(f"Run {run.pk} is publishing its post at this moment. Wait, then withdraw the post.")
+
+
 def set_going(run: Run) -> None:
+    run.ended_at = None
     run.status, run.halt_reason, run.message, run.crashes = Run.Status.READY, "", "", 0
     run.save()
     wake_a_worker()
@@ -34,8 +57,7 @@ def wake_a_worker() -> None:
     async_task("pipeline.tasks.driving.drive", timeout=-1, save=False)
 
 
-def attach(run: Run, sources: Sequence[GivenSource], *, by: User) -> None:
-    for given in sources:
-        addresses = {"url": given.url, "requested_url": given.requested_url}
-        source = add_source(run.project_id, keep(given.document).pk, **addresses, public=given.public)
+def attach(run: Run, sources: Sequence[KeptSource], *, by: User) -> None:
+    for kept in sources:
+        source = add_source(run.project_id, **kept)
         run.events.create(kind=Event.Kind.SOURCE_ADDED, actor=by, subject=f"{source}: {source.snapshot.title}")

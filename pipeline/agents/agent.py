@@ -30,6 +30,7 @@ class Task:
     check: Check | None = None
     tools: Sequence[AgentTool] = ()
     max_tokens: int = 8000
+    max_turns: int = 12
     on_text: OnText | None = None
     hints: Json = field(default_factory=dict)  # What the instruction says in words, for the offline stand-in.
 
@@ -59,7 +60,7 @@ class Agent:
 
         try:
             tools = {tool.definition.name: tool.run for tool in task.tools}
-            return converse(request, send, tools=tools, check=task.check)
+            return converse(request, send, tools=tools, check=task.check, max_turns=task.max_turns)
         except (UnusableReply, TooLarge):
             self.journal.discard(calls)
             raise

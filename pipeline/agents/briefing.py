@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 from html import escape
 from urllib.parse import urlsplit
 
+from memory.recollection import Passage
 from pipeline.llm.messages import UserTurn
 from pipeline.models import Source
 
-_MARKERS = re.compile(r"<(?=\s*/?\s*(?:brief|editor_note|source_text|artifact|feedback)\b)", re.IGNORECASE)
+_MARKERS = re.compile(r"<(?=\s*/?\s*(?:brief|editor_note|source_text|artifact|feedback|topic_note)\b)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ class Briefing:
     excerpts: Sequence[Excerpt] = ()
     artifacts: dict[str, str] = field(default_factory=dict)
     feedback: Sequence[Feedback] = ()
+    topic_notes: Sequence[Passage] = ()
     # What sets this call apart from its siblings, which share all of the above.
     own_excerpts: Sequence[Excerpt] = ()
     instruction: str = ""
@@ -39,6 +41,7 @@ class Briefing:
     def as_turn(self) -> UserTurn:
         common = [
             *([marked("brief", self.brief)] if self.brief else []),
+            *map(present_note, self.topic_notes),
             *map(present_excerpt, self.excerpts),
             *(marked("artifact", text, name=name) for name, text in self.artifacts.items()),
             *(marked("feedback", each.text, sender=each.sender) for each in self.feedback),
@@ -48,6 +51,10 @@ class Briefing:
         if self.has_siblings:
             return UserTurn(shared="\n\n".join(common), text="\n\n".join(own))
         return UserTurn(text="\n\n".join([*common, *own]).strip())
+
+
+def present_note(note: Passage) -> str:
+    return marked("topic_note", note.text, title=note.title)
 
 
 def present_excerpt(excerpt: Excerpt) -> str:

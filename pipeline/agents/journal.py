@@ -8,11 +8,14 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Iterable
 from datetime import timedelta
 
+from django.db.models import F
+
 from pipeline.llm.errors import ModelError
 from pipeline.llm.messages import Json, Usage
 from pipeline.models import Call, Stage
 from pipeline.models.calls import TOKEN_FIELDS
 from pipeline.models.connections import in_transaction
+from pipeline.models.texts import Text, packed
 
 
 def finished_call(reply: Json, usage: Usage | None = None, cost_usd: float | None = 0, error: str = "") -> Call:
@@ -51,13 +54,13 @@ class Journal:
                 return self._replayable[key].popleft()
         if not free:
             self._before_spending()
-        details = {"kind": kind, "task": task, "model": model, "request": asked, **self._place}
+        details = {"kind": kind, "task": task, "model": model, **self._place}
         started = time.monotonic()
         try:
-            return _store(work(), started, key=key, **details)
+            return _store(work(), request, started, key=key, **details)
         except ModelError as error:
             if error.usage != Usage():  # Billed all the same. With no key, it is counted and never replayed.
-                _store(finished_call({}, error.usage, error.cost_usd, str(error)), started, key="", **details)
+                _store(finished_call({}, error.usage, error.cost_usd, str(error)), request, started, key="", **details)
             raise
 
     @in_transaction
@@ -68,9 +71,22 @@ class Journal:
         stage.save(update_fields=["discarded_calls"])
 
 
-def _store(call: Call, started: float, **details: object) -> Call:
+def _store(call: Call, request: Json, started: float, **details: object) -> Call:
     call.duration = timedelta(seconds=time.monotonic() - started)
     for name, value in details.items():
         setattr(call, name, value)
-    in_transaction(call.save)()
+    call.request, texts = packed(request)
+    _save(call, texts)
     return call
+
+
+@in_transaction
+def _save(call: Call, texts: list[Text]) -> None:
+    Text.objects.bulk_create(texts, ignore_conflicts=True)
+    call.save()
+    if call.tokens or call.cost_usd:
+        Stage.objects.filter(pk=call.stage_id).update(
+            tokens=F("tokens") + call.tokens,
+            unpriced_tokens=F("unpriced_tokens") + (call.tokens if call.cost_usd is None else 0),
+            cost_usd=F("cost_usd") + (call.cost_usd or 0),
+        )

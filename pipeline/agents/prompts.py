@@ -1,21 +1,34 @@
 from datetime import date
+from functools import lru_cache
 from pathlib import Path
 
 from jinja2 import DictLoader, StrictUndefined, TemplateError
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
+from memory.prompts import cellar_block, identity_section
+from memory.recollection import Recollection
 from pipeline.errors import BadInput
 from pipeline.flows.flow import Flow
 
-HOUSE_RULES = (Path(__file__).parent / "house_rules.md").read_text(encoding="utf-8")
+HOUSE_RULES = ImmutableSandboxedEnvironment(undefined=StrictUndefined).from_string(
+    (Path(__file__).parent / "house_rules.md").read_text(encoding="utf-8")
+)
 
 
-def system_prompt(flow: Flow, name: str, *, today: date, constraints: str) -> str:
-    """An agent's own prompt, then what holds for every agent."""
-    templates = ImmutableSandboxedEnvironment(loader=DictLoader(flow.files), undefined=StrictUndefined)
+def own_prompt(flow: Flow, name: str) -> str:
     try:
-        own = templates.get_template(name).render(flow.values)
+        return _templates(tuple(flow.files.items())).get_template(name).render(flow.values).strip()
     except TemplateError as error:
         raise BadInput(f"The prompt {name} cannot be filled in: {error}. Mend it, and start a new run.") from None
-    rules = templates.from_string(HOUSE_RULES).render(today=f"{today.day} {today:%B %Y}", constraints=constraints)
-    return f"{own.strip()}\n\n{rules.strip()}"
+
+
+def system_prompt(own: str, memory: Recollection, today: date, constraints: str) -> str:
+    """The Cellar, the agent's own prompt, the author's voice, and then what holds for every agent."""
+    rules = HOUSE_RULES.render(today=f"{today.day} {today:%B %Y}", constraints=constraints, memory=memory)
+    parts = [cellar_block(memory.cellar), own, identity_section(memory), rules]
+    return "\n\n".join(part.strip() for part in parts if part)
+
+
+@lru_cache(maxsize=32)
+def _templates(files: tuple[tuple[str, str], ...]) -> ImmutableSandboxedEnvironment:
+    return ImmutableSandboxedEnvironment(loader=DictLoader(dict(files)), undefined=StrictUndefined)

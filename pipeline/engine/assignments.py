@@ -1,12 +1,8 @@
-"""Gathers what a pass of a stage works from. That is pinned, so that after a crash it asks the same questions."""
+"""Hands a stage all that it needs, so that its work can go on without the database."""
 
-import json
-from datetime import date
 from uuid import UUID
 
 from django.conf import settings
-from django.utils import timezone
-from pydantic import BaseModel
 
 from pipeline.agents.agent import OFFLINE, Agent
 from pipeline.agents.briefing import Feedback
@@ -15,47 +11,45 @@ from pipeline.agents.services import Services
 from pipeline.agents.web import Web
 from pipeline.engine import leases
 from pipeline.engine.budgets import check_budgets
-from pipeline.flows.flow import Step
-from pipeline.models import Artifact, Event, Program, Run, Stage
+from pipeline.engine.pinning import pinned_inputs
+from pipeline.flows.configuration import Budgets
+from pipeline.models import Artifact, Configuration, Program, Run, Stage
 from pipeline.models.connections import in_transaction
-from pipeline.steps.assignment import QUERIES, TOPIC, Assignment
-
-
-class Pinned(BaseModel):
-    iteration: int
-    today: date
-    artifacts: list[int]
-    previous: int | None
-    topic: int | None
-    queries: list[str]
-    sources: list[int]
-    editor_notes: list[str]
+from pipeline.steps.assignment import Assignment
 
 
 def assign(run: Run, stage: Stage, lease: UUID, services: Services) -> Assignment:
     step, project = run.plan.step(stage.step), run.project
-    pinned = _pinned(run, stage, step)
+    config = Configuration.current()
+    pinned = pinned_inputs(run, stage, step, config.memory)
     artifacts = Artifact.objects.in_bulk([*pinned.artifacts, pinned.previous or 0, pinned.topic or 0])
     inputs = [artifacts[pk] for pk in pinned.artifacts]
     program = Program.read(run.program)
-    journal = Journal(stage, before_spending=lambda: _may_spend(run, lease))
-    by_people = project.artifacts.filter(stage=None).values_list("text", flat=True)
+    journal = Journal(stage, before_spending=lambda: _may_spend(run, lease, config.budget))
+    by_people = (
+        project.artifacts.filter(stage=None).exclude(written="").order_by("pk").values_list("written", flat=True)
+    )
     return Assignment(
         flow=run.plan,
         step=step,
         stage=stage,
         project_id=project.pk,
+        owner_id=project.owner_id,
+        config=config,
         offline=run.offline,
         today=pinned.today,
         program=program,
         brief=artifacts[pinned.topic].text if pinned.topic else project.brief,
-        own_text="\n".join([project.brief, *pinned.editor_notes, *by_people]),
+        own_text="\n\n".join([project.brief, *pinned.editor_notes, *by_people]),
         editor_notes=pinned.editor_notes,
         feedback=[Feedback(**each) for each in stage.feedback_received if each["text"]],
         inputs=inputs,
         previous=artifacts.get(pinned.previous or 0),
         sources=list(project.sources.filter(pk__in=pinned.sources).select_related("snapshot")),
         queries=pinned.queries,
+        files=pinned.files,
+        locked=pinned.locked,
+        memory=pinned.memory,
         agent=Agent(services.model, journal, OFFLINE if run.offline else run.tiers[step.model], step.effort),
         web=Web(
             services,
@@ -71,32 +65,10 @@ def assign(run: Run, stage: Stage, lease: UUID, services: Services) -> Assignmen
     )
 
 
-def _pinned(run: Run, stage: Stage, step: Step) -> Pinned:
-    if stage.inputs.get("iteration") == stage.iterations:
-        return Pinned.model_validate(stage.inputs)
-    artifacts = run.project.artifacts.only("pk", "project")
-    previous = artifacts.newest([step.writes]) if stage.iterations or stage.feedback_received else None
-    topic = None if run.project.brief else artifacts.newest([TOPIC])
-    queries = artifacts.newest([QUERIES])
-    pinned = Pinned(
-        iteration=stage.iterations,
-        today=timezone.localdate(),
-        artifacts=[found.pk for wanted in step.reads if (found := artifacts.newest(wanted.names))],
-        previous=previous.pk if previous else None,
-        topic=topic.pk if topic else None,
-        queries=json.loads(queries.text) if queries else [],
-        sources=list(run.project.sources.values_list("pk", flat=True)),
-        editor_notes=list(run.events.filter(kind=Event.Kind.SENT_BACK).values_list("reason", flat=True)),
-    )
-    stage.inputs = pinned.model_dump(mode="json")
-    stage.save(update_fields=["inputs"])
-    return pinned
-
-
 @in_transaction
-def _may_spend(run: Run, lease: UUID) -> None:
+def _may_spend(run: Run, lease: UUID, budgets: Budgets) -> None:
     leases.confirm(run.pk, lease)
-    check_budgets(run)
+    check_budgets(run, budgets)
 
 
 @in_transaction

@@ -13,6 +13,7 @@ from uuid import UUID
 from django.conf import settings
 from django.db import Error, connection
 
+from pipeline import logs
 from pipeline.agents.services import Services
 from pipeline.engine import leases
 from pipeline.engine.results import save_failure, save_outcome
@@ -66,6 +67,7 @@ class Driver:
             time.sleep(POLL_SECONDS)
 
     def _advance(self, run_id: int, lease: UUID) -> None:
+        logs.run_id.set(run_id)
         in_flight: dict[Future[Result], Assignment] = {}
         with suppress(leases.LeaseLost):
             while True:

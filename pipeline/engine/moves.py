@@ -1,13 +1,17 @@
 """The moves of a run through its flow, for the driver and for people's actions. The caller has locked the run."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from django.contrib.auth.models import User
 from django.utils import timezone
 
+from pipeline.engine.announcements import announce
 from pipeline.flows.conditions import Scalar
-from pipeline.flows.flow import DONE, REJECTED, Edge
+from pipeline.flows.flow import DONE, EPILOGUE, REJECTED, Edge
+from pipeline.flows.graph import reachable
+from pipeline.flows.routing import edges_onward
 from pipeline.models import Event, Run, Stage
+from pipeline.models.runs import StageQuerySet
 
 
 def facts_for(run: Run, stage: Stage) -> dict[str, Scalar]:
@@ -23,7 +27,8 @@ def queue(run: Run, step: str) -> Stage:
     visits = run.stages.filter(step=step)
     if waiting_to_start := visits.filter(status=Stage.Status.QUEUED, started_at=None).first():
         return waiting_to_start
-    return run.stages.create(step=step, agent=run.plan.step(step).agent, cycle=visits.count())
+    last_cycle = max(visits.values_list("cycle", flat=True), default=-1)
+    return run.stages.create(step=step, agent=run.plan.step(step).agent, cycle=last_cycle + 1)
 
 
 def send_back(run: Run, stage: Stage, step: str) -> Stage:
@@ -57,16 +62,46 @@ def follow(run: Run, stage: Stage, edges: Sequence[Edge]) -> None:
     run.save(update_fields=["edges_taken"])
 
 
+def skip(run: Run, stage: Stage, message: str) -> None:
+    stage.status, stage.halt_reason, stage.message = Stage.Status.SKIPPED, "", message
+    stage.finished_at = timezone.now()
+    stage.save(update_fields=["status", "halt_reason", "message", "finished_at"])
+    follow(run, stage, edges_onward(run.plan.edges_from(stage.step), facts_for(run, stage)))
+
+
+def give_up(stages: StageQuerySet) -> None:
+    """A stage that only waited for an answer has done its work, and keeps its verdict."""
+    unfinished = stages.unfinished()
+    unfinished.exclude(finished_at=None).update(status=Stage.Status.DONE, halt_reason="")
+    unfinished.update(status=Stage.Status.CANCELLED, halt_reason="", live_text="")
+
+
+def rewind(run: Run, steps: Collection[str]) -> None:
+    """Queue steps that have been done, in place of whatever was to follow from them."""
+    forward = [edge for edge in run.plan.edges if not edge.backward]
+    later = reachable(forward, steps)
+    run.stages.filter(step__in=later, status=Stage.Status.QUEUED, started_at=None).delete()
+    give_up(run.stages.filter(step__in={*later, *steps, EPILOGUE}))
+    for step in steps:
+        if step not in later:
+            queue(run, step)
+
+
 def reject(run: Run, *, by: User | None, reason: str) -> None:
-    run.stages.unfinished().update(status=Stage.Status.CANCELLED, halt_reason="", live_text="")
+    give_up(run.stages.all())
     stop(run, Run.Status.REJECTED, by=by, message=reason)
 
 
 def stop(run: Run, status: Run.Status, *, by: User | None = None, halt: str = "", message: str = "") -> None:
-    """Let go of the run. A driver saves only while it holds the lease, so a late reply changes nothing."""
     run.status, run.halt_reason, run.message = status, halt, message
-    run.stop_as, run.lease, run.lease_ends = "", None, None
     run.ended_at = timezone.now() if run.has_ended else None
-    run.save(update_fields=["status", "halt_reason", "message", "stop_as", "lease", "lease_ends", "ended_at"])
-    run.stages.filter(status=Stage.Status.RUNNING).update(status=Stage.Status.QUEUED)
-    run.events.create(kind=Event.Kind(status.value), actor=by, reason=message)
+    run.save(update_fields=["status", "halt_reason", "message", "ended_at"])
+    let_go(run)
+    announce(run.events.create(kind=Event.Kind(status.value), actor=by, reason=message))
+
+
+def let_go(run: Run) -> None:
+    """A driver saves only while it holds the lease, so a late reply changes nothing."""
+    run.stop_as, run.lease, run.lease_ends = "", None, None
+    run.save(update_fields=["stop_as", "lease", "lease_ends"])
+    run.stages.filter(status=Stage.Status.RUNNING).update(status=Stage.Status.QUEUED, live_text="")

@@ -8,11 +8,12 @@ from uuid import UUID
 from django.utils import timezone
 
 from pipeline.engine import moves
+from pipeline.engine.announcements import announce
 from pipeline.engine.leases import held_run
 from pipeline.flows.flow import REJECTED, Edge, PauseMode, Step
 from pipeline.flows.routing import Halt, edges_to_follow, gate_shortfalls
 from pipeline.llm.errors import ModelError
-from pipeline.models import Artifact, Configuration, Event, Review, Run, Stage
+from pipeline.models import Artifact, Event, Review, Run, Stage
 from pipeline.models.connections import in_transaction
 from pipeline.steps.assignment import Assignment, NeedsEditor, Outcome
 
@@ -31,13 +32,11 @@ def save_outcome(assignment: Assignment, lease: UUID, outcome: Outcome, took: ti
         Artifact.objects.add_version(run.project_id, name, text, stage=stage)
     if outcome.save:
         outcome.save()
+        run.refresh_from_db(fields=["publication"])
     stage.iterations += 1
     stage.metrics, stage.message, stage.feedback = outcome.facts, outcome.summary, outcome.feedback
     is_last_pass = outcome.finished or stage.iterations >= assignment.step.iterations
-    if _pauses(run, assignment.step, is_last_pass=is_last_pass):
-        run.stop_as = run.stop_as or Run.Status.PAUSED
-    run.crashes = 0
-    run.save(update_fields=["stop_as", "crashes"])
+    _pause_if_due(run, assignment.step, is_last_pass=is_last_pass)
     if is_last_pass:
         _finish(run, stage, assignment, outcome)
     else:
@@ -49,9 +48,15 @@ def save_outcome(assignment: Assignment, lease: UUID, outcome: Outcome, took: ti
 def save_failure(assignment: Assignment, lease: UUID, error: Exception, took: timedelta) -> None:
     run, stage = _locked(assignment, lease, took)
     stage.message = str(error)
-    if isinstance(error, NeedsEditor):
+    if not isinstance(error, NeedsEditor) and stage.errors < assignment.step.retries:
+        stage.status, stage.errors = Stage.Status.QUEUED, stage.errors + 1
+    elif assignment.step.advisory:
+        stage.verdict = Stage.Verdict.FAIL
+        moves.skip(run, stage, f"Failed, and the run went on without it. {error}")
+        _pause_if_due(run, assignment.step, is_last_pass=True)
+    elif isinstance(error, NeedsEditor):
         stage.status, stage.halt_reason = Stage.Status.WAITING, error.halt
-    elif isinstance(error, ModelError) and not assignment.offline and Configuration.current().offline.on_model_failure:
+    elif isinstance(error, ModelError) and not assignment.offline and assignment.config.offline.on_model_failure:
         stage.status = Stage.Status.QUEUED
         Run.objects.filter(pk=run.pk).update(offline=True)
         run.events.create(kind=Event.Kind.WENT_OFFLINE, subject=stage.step, reason=str(error))
@@ -63,16 +68,20 @@ def save_failure(assignment: Assignment, lease: UUID, error: Exception, took: ti
 
 def _locked(assignment: Assignment, lease: UUID, took: timedelta) -> tuple[Run, Stage]:
     run = held_run(assignment.stage.run_id, lease)
-    stage = run.stages.get(pk=assignment.stage.pk)
+    if run.crashes:
+        run.crashes = 0
+        run.save(update_fields=["crashes"])
+    stage = run.stages.select_for_update(no_key=True).get(pk=assignment.stage.pk)
     stage.duration += took
     stage.live_text = ""
     return run, stage
 
 
-def _pauses(run: Run, step: Step, *, is_last_pass: bool) -> bool:
-    if run.pause_mode == PauseMode.AFTER_EACH_ITERATION:
-        return True
-    return is_last_pass and (run.pause_mode == PauseMode.AFTER_EACH_STAGE or step.pause_after)
+def _pause_if_due(run: Run, step: Step, *, is_last_pass: bool) -> None:
+    after_the_stage = run.pauses == PauseMode.AFTER_EACH_STAGE or (step.pause_after and run.pace != Run.Pace.ALL)
+    if not run.stop_as and (run.pauses == PauseMode.AFTER_EACH_ITERATION or (is_last_pass and after_the_stage)):
+        run.stop_as = Run.Status.PAUSED
+        run.save(update_fields=["stop_as"])
 
 
 def _finish(run: Run, stage: Stage, assignment: Assignment, outcome: Outcome) -> None:
@@ -80,7 +89,7 @@ def _finish(run: Run, stage: Stage, assignment: Assignment, outcome: Outcome) ->
     shortfalls = gate_shortfalls(assignment.step, facts)
     route = edges_to_follow(run.plan.edges_from(stage.step), facts, Counter(run.edges_taken), passed=not shortfalls)
     stage.status, stage.finished_at = Stage.Status.DONE, timezone.now()
-    stage.verdict = _verdict(route, passed=not shortfalls, published=outcome.published)
+    stage.verdict = _verdict(route, passed=not shortfalls, published=bool(outcome.published))
     stage.feedback = stage.feedback or "; ".join(shortfalls)
     if isinstance(route, Halt):
         stage.status, stage.halt_reason = Stage.Status.WAITING, route
@@ -90,6 +99,8 @@ def _finish(run: Run, stage: Stage, assignment: Assignment, outcome: Outcome) ->
     if judgement := outcome.judgement:
         Review.objects.create(artifact=assignment.inputs[0], stage=stage, verdict=stage.verdict, **vars(judgement))
     run.events.create(kind=Event.Kind.STAGE_FINISHED, subject=stage.step, reason=stage.message)
+    if outcome.published:
+        announce(run.events.create(kind=Event.Kind.PUBLISHED, subject=outcome.published))
     if not isinstance(route, Halt):
         moves.follow(run, stage, route)
 

@@ -10,7 +10,7 @@ from pipeline.engine import moves
 from pipeline.engine.assignments import assign
 from pipeline.engine.leases import held_run
 from pipeline.flows.flow import PauseMode
-from pipeline.flows.routing import Halt, edges_onward, is_ready
+from pipeline.flows.routing import Halt, is_ready
 from pipeline.models import Run, Stage
 from pipeline.models.connections import in_transaction
 from pipeline.steps.assignment import Assignment
@@ -27,20 +27,33 @@ def start_ready_stages(run_id: int, lease: UUID, in_flight: Collection[int], ser
         message = f"The run was set aside, because {run.crashes} workers in a row died on it. See the log, then resume."
         moves.stop(run, Run.Status.FAILED, halt=Halt.CRASHES, message=message)
         return []
-    ready = _ready(run, in_flight)
-    while [stage for stage in ready if _passed_over(run, stage)]:
-        ready = _ready(run, in_flight)
-    if run.stop_as or run.stages.filter(status=Stage.Status.FAILED).exists():
+    while True:
+        unfinished = list(run.stages.unfinished()) or _epilogue(run)
+        ready = _ready(run, unfinished, in_flight)
+        if not [stage for stage in ready if _passed_over(run, stage)]:
+            break
+    if run.stop_as or any(stage.status == Stage.Status.FAILED for stage in unfinished):
         ready = []
-    elif run.pause_mode != PauseMode.NONE:
+    elif run.pauses != PauseMode.NONE:
         ready = [] if in_flight else ready[:1]
     if not ready and not in_flight:
-        _come_to_rest(run)
-    return [assign(run, _started(stage), lease, services) for stage in ready]
+        _come_to_rest(run, unfinished)
+    return [_start(run, stage, lease, services) for stage in ready]
 
 
-def _ready(run: Run, in_flight: Collection[int]) -> list[Stage]:
-    unfinished = list(run.stages.unfinished())
+def _epilogue(run: Run) -> list[Stage]:
+    """Once for each version of the result. It is no stage of the flow's own, so no pause comes before it."""
+    step = run.plan.epilogue
+    if not step or run.offline or run.stop_as == Run.Status.CANCELLED or not (result := run.deliverable()):
+        return []
+    if run.stages.filter(step=step.name, started_at__gte=result.created_at).exists():
+        return []
+    run.stop_as = ""
+    run.save(update_fields=["stop_as"])
+    return [moves.queue(run, step.name)]
+
+
+def _ready(run: Run, unfinished: list[Stage], in_flight: Collection[int]) -> list[Stage]:
     steps = {stage.step for stage in unfinished}
     earliest_visits = {stage.step: stage for stage in reversed(unfinished)}.values()
     return [
@@ -54,10 +67,10 @@ def _passed_over(run: Run, stage: Stage) -> bool:
     """Deals with a stage that takes no work: one that is skipped, or that a person must first allow."""
     step = run.plan.step(stage.step)
     facts = moves.facts_for(run, stage) if step.skip_when or not step.enabled else {}
-    if step.is_skipped(facts):
-        stage.status, stage.finished_at = Stage.Status.SKIPPED, timezone.now()
-        stage.save(update_fields=["status", "finished_at"])
-        moves.follow(run, stage, edges_onward(run.plan.edges_from(step.name), facts))
+    if run.own_draft and run.plan.own_draft and step.name in run.plan.own_draft.replaces and not stage.cycle:
+        moves.skip(run, stage, "The author brought a draft.")
+    elif step.is_skipped(facts):
+        moves.skip(run, stage, "" if step.enabled else "Switched off.")
     elif step.approval and not stage.approved_by_id:
         stage.status, stage.halt_reason = Stage.Status.WAITING, Halt.APPROVAL
         stage.message = f"An editor must approve before {step.name} goes ahead."
@@ -65,21 +78,23 @@ def _passed_over(run: Run, stage: Stage) -> bool:
     return stage.status not in STARTABLE
 
 
-def _started(stage: Stage) -> Stage:
+def _start(run: Run, stage: Stage, lease: UUID, services: Services) -> Assignment:
     stage.status, stage.halt_reason, stage.message = Stage.Status.RUNNING, "", ""
     stage.started_at = stage.started_at or timezone.now()
-    stage.save(update_fields=["status", "halt_reason", "message", "started_at"])
-    return stage
+    assignment = assign(run, stage, lease, services)
+    stage.save(update_fields=["status", "halt_reason", "message", "started_at", "inputs"])
+    return assignment
 
 
-def _come_to_rest(run: Run) -> None:
-    unfinished = run.stages.unfinished()
-    if failed := unfinished.filter(status=Stage.Status.FAILED).first():
+def _come_to_rest(run: Run, unfinished: list[Stage]) -> None:
+    first = {stage.status: stage for stage in reversed(unfinished)}
+    if failed := first.get(Stage.Status.FAILED):
         moves.stop(run, Run.Status.FAILED, halt=failed.halt_reason, message=failed.message)
-    elif not unfinished.exists():
-        last = run.stages.filter(status=Stage.Status.DONE).last()
-        moves.stop(run, Run.Status.COMPLETED, message=last.message if last else "")
-    elif run.stop_as != Run.Status.CANCELLED and (waiting := unfinished.filter(status=Stage.Status.WAITING).first()):
-        moves.stop(run, Run.Status.NEEDS_EDITOR, halt=waiting.halt_reason, message=waiting.message)
+    elif not unfinished:
+        last = run.own_stages().filter(status=Stage.Status.DONE).values_list("message", flat=True).last()
+        moves.stop(run, Run.Status.COMPLETED, message=last or "")
+    elif run.stop_as != Run.Status.CANCELLED and (waiting := first.get(Stage.Status.WAITING)):
+        status = Run.Status.PAUSED if waiting.halt_reason == Halt.SCHEDULED else Run.Status.NEEDS_EDITOR
+        moves.stop(run, status, halt=waiting.halt_reason, message=waiting.message)
     else:
-        moves.stop(run, Run.Status(run.stop_as))
+        moves.stop(run, Run.Status(run.stop_as), message=f"Next: {unfinished[0].step}.")

@@ -12,6 +12,7 @@ from pipeline.flows.conditions import Condition, Facts, Scalar
 DONE = "done"
 REJECTED = "rejected"
 ENDS = (DONE, REJECTED)
+EPILOGUE = "memory"  # The name of the stage that follows a flow's own.
 MAX_ITERATIONS = 20
 
 Tier = Literal["fast", "default", "strong"]
@@ -137,11 +138,16 @@ class Flow(Value):
     def values(self) -> dict[str, Scalar]:
         return {name: parameter.value for name, parameter in self.parameters.items()}
 
+    @property
+    def needs_draft(self) -> bool:
+        if not self.own_draft:
+            return False
+        if self.own_draft.required_when:
+            return self.own_draft.required_when.holds({f"${name}": value for name, value in self.values.items()})
+        return not any(step.writes in self.deliverable.names for step in self.steps)
+
     def step(self, name: str) -> Step:
         return next(step for step in (*self.steps, self.epilogue) if step and step.name == name)
-
-    def is_epilogue(self, name: str) -> bool:
-        return self.epilogue is not None and self.epilogue.name == name
 
     def edges_from(self, name: str) -> list[Edge]:
         return [edge for edge in self.edges if edge.source == name]

@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypedDict
 
 from django.conf import settings
 
 from pipeline.errors import BadInput
+from pipeline.library.sources import keep
 from pipeline.threads import side_by_side
-from pipeline.web.documents import Document, files_in, read_file
+from pipeline.web.documents import Document, files_in, read_document, read_file
 from pipeline.web.fetcher import Fetcher, Unreachable
 
 MAX_SOURCES = 1000
@@ -20,6 +22,33 @@ class GivenSource:
     public: bool
     url: str = ""
     requested_url: str = ""
+
+
+class KeptSource(TypedDict):
+    snapshot_id: int
+    url: str
+    requested_url: str
+    public: bool
+
+
+def kept(sources: Sequence[GivenSource]) -> list[KeptSource]:
+    return [
+        KeptSource(
+            snapshot_id=keep(each.document).pk, url=each.url, requested_url=each.requested_url, public=each.public
+        )
+        for each in sources
+    ]
+
+
+def read_upload(name: str, content: bytes, *, public: bool = False) -> GivenSource:
+    return GivenSource(read_document(content, name=name), public)
+
+
+def read_addresses(urls: Sequence[str]) -> list[GivenSource]:
+    """For the desk and the API, whose users may name no path on this machine."""
+    if strays := [url for url in urls if not _is_address(url)]:
+        raise BadInput(f"'{strays[0][:200]}' is not a web address. Begin it with https://, or upload the file.")
+    return read_given(urls)
 
 
 def read_given(places: Sequence[str], *, public: bool = False) -> list[GivenSource]:

@@ -3,7 +3,7 @@ from typing import Any
 
 from django.conf import settings
 from django.db import models
-from django.db.models import Max, Q
+from django.db.models import Exists, Max, OuterRef, Q
 
 from pipeline.models.base import Record
 from pipeline.models.runs import Project, Stage
@@ -14,6 +14,13 @@ class ArtifactQuerySet(models.QuerySet["Artifact"]):
         """The latest version under the first of these names that has one."""
         found = (self.filter(name=name).order_by("-version").first() for name in names)
         return next(filter(None, found), None)
+
+    def current(self) -> "ArtifactQuerySet":
+        """The latest version under each name."""
+        later = Artifact.objects.filter(
+            project=OuterRef("project"), name=OuterRef("name"), version__gt=OuterRef("version")
+        )
+        return self.filter(~Exists(later))
 
     def add_version(self, project_id: int, name: str, text: str, **maker: Any) -> "Artifact":
         latest = self.filter(project_id=project_id, name=name).aggregate(latest=Max("version"))["latest"] or 0

@@ -14,6 +14,7 @@ class Event(Record):
         RECOVERED = "recovered"
         STAGE_FINISHED = "stage_finished"
         WENT_OFFLINE = "went_offline"
+        STOP_ASKED = "stop_asked"
         PAUSED = "paused"
         CANCELLED = "cancelled"
         NEEDS_EDITOR = "needs_editor"
@@ -40,6 +41,7 @@ class Event(Record):
         MEMORY_CHANGED = "memory_changed"
         ACCESS_CHANGED = "access_changed"
         TOPIC_ADDED = "topic_added"
+        TOPIC_CHANGED = "topic_changed"
         SETTINGS_CHANGED = "settings_changed"
 
     run = models.ForeignKey(Run, models.CASCADE, null=True, blank=True, related_name="events")

@@ -7,7 +7,7 @@ from django.db import models
 from django.db.models import Q
 from django.db.models.functions import Now
 
-from pipeline.flows.flow import Flow, PauseMode
+from pipeline.flows.flow import EPILOGUE, Flow, PauseMode
 from pipeline.flows.routing import Halt
 
 if TYPE_CHECKING:
@@ -139,6 +139,10 @@ class Run(models.Model):
     def is_under_way(self) -> bool:
         return self.status in (self.Status.READY, self.Status.RUNNING)
 
+    def own_stages(self) -> "StageQuerySet":
+        """Without the epilogue, which is no step of the flow."""
+        return self.stages.exclude(step=EPILOGUE)
+
     def deliverable(self) -> "Artifact | None":
         return self.project.artifacts.newest(self.plan.deliverable.names)
 
@@ -187,6 +191,10 @@ class Stage(models.Model):
     started_at = models.DateTimeField(null=True, blank=True)
     finished_at = models.DateTimeField(null=True, blank=True)
     duration = models.DurationField(default=timedelta, help_text="Time at work, without pauses.")
+    # Totals of its calls, so that lists and budgets need not read those.
+    tokens = models.PositiveBigIntegerField(default=0)
+    unpriced_tokens = models.PositiveBigIntegerField(default=0)
+    cost_usd = models.FloatField(default=0, help_text="Of the calls whose price is known.")
 
     objects = StageQuerySet.as_manager()
 

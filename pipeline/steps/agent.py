@@ -8,65 +8,108 @@ import yaml
 
 from pipeline.agents.agent import Task
 from pipeline.agents.briefing import Briefing, Excerpt
-from pipeline.citations.prose import body_words
+from pipeline.agents.conversation import Answer
 from pipeline.llm.messages import Json
+from pipeline.models import Artifact
 from pipeline.steps.assignment import Assignment, Judgement, Outcome
-from pipeline.steps.paragraphs import Paragraphs
+from pipeline.steps.editing import style_breaches, tidied
+from pipeline.steps.evidence import excerpts, fitted
+from pipeline.steps.paragraphs import Paragraphs, check_readable, locked_in
 from pipeline.steps.progress import LiveText
+from pipeline.steps.readable import as_markdown
+from pipeline.steps.revise import revise, revised, written
+from pipeline.steps.schemas import TEXT, asks_for_text, improvable, with_edits
 from pipeline.steps.tools import tools_for
-from pipeline.steps.wording import counted
 
 LONGEST_FACT = 100
+MOST_QUERIES = 30
 
 
 def work(assignment: Assignment) -> Outcome:
     step = assignment.step
     schema = assignment.flow.output_schema(step)
+    if asks_for_text(schema) and not step.reviews and (draft := _text_to_edit(assignment)):
+        edited = revise(assignment, draft, assignment.prompt("work"), schema=with_edits(schema) if schema else None)
+        return _with_fields(revised(assignment, edited), edited.text, edited.fields)
     assignment.report("Reviewing" if step.reviews else "Working")
-    live = None if schema or step.reviews else LiveText(assignment).part()
-    task = Task("work", _briefing(assignment), schema, tools=tools_for(assignment), max_tokens=16_000, on_text=live)
-    answer = assignment.ask(task)
-    outcome = _from_data(step.writes, answer.data) if schema else _from_text(step.writes, answer.text)
-    if not step.reviews:
-        return outcome
-    return replace(outcome, judgement=_judgement(answer.data) if schema else Judgement(answer.text))
+    if not assignment.stage.iterations:
+        answer = _ask(assignment, schema)
+        return _from_answer(assignment, answer.data if schema else {TEXT: answer.text}, schema)
+    improved = _ask(assignment, improvable(schema)).data["improved"]
+    if improved is None:
+        return Outcome("Found nothing to improve.", facts=assignment.stage.metrics, feedback=assignment.stage.feedback)
+    return _from_answer(assignment, improved, schema)
 
 
-def _briefing(assignment: Assignment) -> Briefing:
+def _text_to_edit(assignment: Assignment) -> Artifact | None:
+    """Its own last text, or else a draft with locked paragraphs, which writing afresh would lose."""
+    locked = (each for each in assignment.inputs if locked_in(each.text, assignment.locked))
+    return assignment.previous or (next(locked, None) if assignment.writes_the_result else None)
+
+
+def _ask(assignment: Assignment, schema: Json | None) -> Answer:
+    step = assignment.step
+    hints = {"reviews": step.reviews, "is_article": assignment.writes_the_result}
+
+    def ask(words: int) -> Answer:
+        task = Task("work", _briefing(assignment, words), schema, _check, tools_for(assignment), 16_000, hints=hints)
+        return assignment.ask(task if schema or step.reviews else replace(task, on_text=LiveText(assignment).part()))
+
+    if not step.evidence:
+        return ask(0)
+    return fitted(ask, assignment.sources, assignment.number("evidence_words"))[0]
+
+
+def _check(answer: Any) -> None:
+    text = answer if isinstance(answer, str) else answer.get(TEXT)
+    if isinstance(text, str):
+        check_readable(text)
+
+
+def _briefing(assignment: Assignment, words: int) -> Briefing:
     artifacts = {artifact.name: artifact.text for artifact in assignment.inputs}
-    if assignment.step.reviews:
-        reviewed = assignment.inputs[0]
+    if assignment.step.reviews and not (reviewed := assignment.inputs[0]).name.endswith(".json"):
         artifacts[reviewed.name] = Paragraphs(reviewed.text).numbered()
+        if faults := style_breaches(assignment, reviewed.text):
+            artifacts["style breaches that code found"] = "\n".join(faults)
     if assignment.previous:
         artifacts["your previous answer"] = assignment.previous.text
-    return assignment.briefing(artifacts=artifacts, excerpts=[Excerpt(source) for source in assignment.sources])
+    if not words:
+        return assignment.briefing(artifacts=artifacts, excerpts=[Excerpt(source) for source in assignment.sources])
+    cited = [line for each in assignment.inputs for line in each.text.splitlines() if "[S" in line]
+    queries = [assignment.brief, *assignment.queries, *cited[:MOST_QUERIES]]
+    return assignment.briefing(artifacts=artifacts, excerpts=excerpts(assignment.sources, queries, words))
 
 
-def _from_text(name: str, text: str) -> Outcome:
-    words = body_words(text)
-    return Outcome(f"Wrote {name}: {counted(words, 'word')}.", {name: text.strip() + "\n"}, {"words": words}, text)
+def _from_answer(assignment: Assignment, data: Json, schema: Json | None) -> Outcome:
+    name = assignment.step.writes
+    if asks_for_text(schema):
+        text = tidied(assignment, data[TEXT].strip() + "\n")
+        outcome, fields = written(assignment, text, f"Wrote {name}"), {key: data[key] for key in data if key != TEXT}
+    else:
+        saved = json.dumps(data, indent=2, ensure_ascii=False) if name.endswith(".json") else as_markdown(data)
+        outcome, text, fields = Outcome("" if "summary" in data else f"Wrote {name}.", {name: saved}), "", data
+    judgement = _judgement(fields, text) if assignment.step.reviews else None
+    return replace(_with_fields(outcome, text, fields), judgement=judgement, finished=False)
 
 
-def _from_data(name: str, data: Json) -> Outcome:
-    facts = {key: value for key, value in data.items() if _is_fact(value) and key != "summary"}
-    measured = "; ".join(f"{key}: {value}" for key, value in facts.items())
-    return Outcome(
-        ". ".join(filter(None, [measured[:1].upper() + measured[1:], str(data.get("summary", ""))]))
-        or f"Wrote {name}.",
-        artifacts={name: json.dumps(data, indent=2, ensure_ascii=False)},
-        facts=facts,
-        feedback=yaml.safe_dump(data, sort_keys=False, allow_unicode=True, width=10_000),
-    )
+def _with_fields(outcome: Outcome, text: str, fields: Json) -> Outcome:
+    facts = {key: value for key, value in fields.items() if _is_fact(value) and key != "summary"}
+    measured = "; ".join(f"{key}: {value}" for key, value in facts.items() if " " not in str(value))
+    said = [measured and f"{measured[0].upper()}{measured[1:]}.", str(fields.get("summary", "")), outcome.summary]
+    told = yaml.safe_dump(fields, sort_keys=False, allow_unicode=True, width=10_000) if fields else ""
+    summary, feedback = " ".join(filter(None, said)), "\n".join(filter(None, [text, told]))
+    return replace(outcome, summary=summary, facts=outcome.facts | facts, feedback=feedback)
 
 
 def _is_fact(value: Any) -> bool:
     return isinstance(value, bool | int | float) or (isinstance(value, str) and len(value) <= LONGEST_FACT)
 
 
-def _judgement(data: Json) -> Judgement:
-    score, findings = data.get("score"), data.get("findings")
+def _judgement(fields: Json, text: str) -> Judgement:
+    score, findings = fields.get("score"), fields.get("findings")
     return Judgement(
-        summary=str(data.get("summary", "")),
+        summary=str(fields.get("summary", text)),
         score=score if isinstance(score, int | float) else None,
         findings=findings if isinstance(findings, list) else [],
     )

@@ -7,14 +7,14 @@ import yaml
 
 from pipeline.agents.agent import Task
 from pipeline.agents.briefing import Briefing, Excerpt
-from pipeline.citations.prose import body_words
 from pipeline.flows.routing import Halt
 from pipeline.llm.messages import OnText
 from pipeline.steps.assignment import Assignment, NeedsEditor, Outcome
+from pipeline.steps.editing import edit, tidied
 from pipeline.steps.evidence import beyond, excerpts, fitted
 from pipeline.steps.paragraphs import check_readable
 from pipeline.steps.progress import LiveText
-from pipeline.steps.revise import edit, revise
+from pipeline.steps.revise import revise, revised, written
 from pipeline.steps.schemas import ArticlePlan, PlannedSection, SeamEdits
 from pipeline.steps.wording import counted
 from pipeline.threads import side_by_side
@@ -28,8 +28,9 @@ def draft(assignment: Assignment) -> Outcome:
     if not assignment.sources and assignment.flow.values["needs_sources"]:
         raise NeedsEditor(Halt.NO_SOURCES, "There are no sources to write from. Send the run back with one.")
     if assignment.previous:
-        text, edits = revise(assignment, assignment.previous.text)
-        return replace(_measured(assignment, text, f"Revised with {counted(edits, 'edit')}"), finished=not edits)
+        return _measured(
+            assignment, revised(assignment, revise(assignment, assignment.previous, assignment.prompt("revise")))
+        )
     assignment.report("Planning the argument")
     plan, words = fitted(
         lambda words: _plan(assignment, words), assignment.sources, assignment.number("evidence_words")
@@ -39,7 +40,7 @@ def draft(assignment: Assignment) -> Outcome:
         return Outcome("The sources cannot carry the article yet.", facts={"needs_research": True}, feedback=missing)
     write = _write_whole if assignment.flow.values["drafting"] == "whole" else _write_sections
     text, _ = fitted(lambda words: write(assignment, plan, words), assignment.sources, words)
-    outcome = _measured(assignment, text, "Drafted")
+    outcome = _measured(assignment, written(assignment, tidied(assignment, text), "Drafted"))
     return replace(outcome, artifacts={PLAN: plan.model_dump_json(indent=2), **outcome.artifacts}, finished=False)
 
 
@@ -49,14 +50,10 @@ def _may_return_to_research(assignment: Assignment) -> bool:
     return has_a_way and assignment.stage.cycle == 0 and bool(assignment.web.search_services)
 
 
-def _measured(assignment: Assignment, text: str, what_was_done: str) -> Outcome:
-    words, least = body_words(text), assignment.number("min_words")
-    return Outcome(
-        f"{what_was_done}: {counted(words, 'word')}.",
-        artifacts={assignment.step.writes: text},
-        facts={"words": words, "needs_research": False},
-        feedback=f"The draft has {words:,} words of prose and needs at least {least:,}." if words < least else "",
-    )
+def _measured(assignment: Assignment, outcome: Outcome) -> Outcome:
+    words, least = int(outcome.facts["words"]), assignment.number("min_words")
+    feedback = f"The draft has {words:,} words of prose and needs at least {least:,}." if words < least else ""
+    return replace(outcome, facts=outcome.facts | {"needs_research": False}, feedback=feedback)
 
 
 def _briefing(assignment: Assignment, words: int, plan: ArticlePlan | None = None) -> Briefing:
@@ -100,7 +97,7 @@ def _write_sections(assignment: Assignment, plan: ArticlePlan, words: int) -> st
     if len(plan.sections) == 1:
         return text
     assignment.report("Reading the whole", text)
-    return edit(assignment, "seams", text, assignment.briefing(), SeamEdits)[0]
+    return edit(assignment, "seams", text, assignment.briefing(), schema=SeamEdits.model_json_schema()).text
 
 
 def _prose(assignment: Assignment, name: str, briefing: Briefing, on_text: OnText) -> str:

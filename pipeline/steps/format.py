@@ -68,6 +68,6 @@ def _byline(project_id: int) -> str:
 
 @in_transaction
 def _passed_its_audit(assignment: Assignment, draft: Artifact) -> bool:
-    audits = [step.name for step in assignment.flow.steps if step.kind == "audit"]
+    audits = [step.name for step in assignment.flow.steps if step.kind == "audit" and step.gate]
     latest = Review.objects.filter(artifact=draft, stage__step__in=audits, person=None).order_by("pk").last()
     return latest is not None and latest.verdict == Stage.Verdict.PASS

@@ -1,7 +1,7 @@
 """A draft as numbered paragraphs, which reviewers point at and revisers edit."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from pipeline.agents.output import InvalidOutput
 from pipeline.steps.schemas import Edit
@@ -19,6 +19,9 @@ class Paragraphs:
 
     def __len__(self) -> int:
         return len(self._spans)
+
+    def texts(self) -> list[str]:
+        return ["".join(self._lines[start:end]).strip() for start, end in self._spans]
 
     def numbered(self) -> str:
         lines = self._lines.copy()
@@ -62,6 +65,10 @@ class Paragraphs:
         while end > start + 1 and not self._lines[end - 1].strip():
             end -= 1
         return start, end
+
+
+def locked_in(text: str, locked: Collection[str]) -> set[str]:
+    return set(Paragraphs(text).texts()).intersection(locked) if locked else set()
 
 
 def check_readable(text: str) -> None:

@@ -1,38 +1,59 @@
 """Writes a formatted post to the site, or an offline one to the preview folder, and deploys it."""
 
 from django.conf import settings
+from django.utils import timezone
 
+from memory.provenance import flag
 from pipeline.flows.routing import Halt
-from pipeline.models import Configuration, Event, Run
+from pipeline.models import Artifact, Project, Run
 from pipeline.models.connections import in_transaction
 from pipeline.steps.assignment import Assignment, NeedsEditor, Outcome
+from pipeline.steps.record import record_for
 from publishing.article import Article
 from publishing.deploy import deploy
 from publishing.errors import DeployError
+from publishing.models import Publication
 from publishing.posts import mark_published, save_post, write_posts
 from publishing.site import Site
 
 
 def publish(assignment: Assignment) -> Outcome:
     site: Site = settings.PREVIEW_SITE if assignment.offline else settings.SITE
-    if site.deploys and not assignment.stage.approved_by_id:
-        _hold_for_an_editor(assignment)
-    article = Article.model_validate_json(assignment.inputs[0].text).model_copy(update={"offline": assignment.offline})
-    assignment.confirm_lease()
-    post = in_transaction(save_post)(article, site, key=f"project:{assignment.project_id}")
+    post = _saved_post(assignment, site)
     write_posts([post], site)
-
-    def record() -> None:
-        mark_published([post])
-        Run.objects.filter(pk=assignment.stage.run_id).update(publication=post)
-        Event.objects.create(run_id=assignment.stage.run_id, kind=Event.Kind.PUBLISHED, subject=post.path)
-
     try:
         assignment.report("Deploying")
         deploy([post], site)
     except DeployError as error:
         return Outcome(f"Wrote {post.path}, but could not deploy it. {error}", facts={"deployed": False})
-    return Outcome(f"Wrote {post.path}", facts={"deployed": True}, published=True, save=record)
+
+    def record() -> None:
+        mark_published([post])
+        Run.objects.filter(pk=assignment.stage.run_id).update(publication=post, publisher=None, publish_at=None)
+        project = Project.objects.get(pk=assignment.project_id)
+        if correction := project.post_details.pop("correction", ""):
+            flag(post.key, f"The post was corrected: {correction}")
+            project.save(update_fields=["post_details"])
+
+    return Outcome(f"Wrote {post.path}", facts={"deployed": True}, published=post.path, save=record)
+
+
+@in_transaction
+def _saved_post(assignment: Assignment, site: Site) -> Publication:
+    assignment.confirm_lease()
+    run = Run.objects.select_related("project").get(pk=assignment.stage.run_id)
+    is_public_at_once = not assignment.offline and (site.deploys or assignment.config.blog.public)
+    if is_public_at_once and not (assignment.stage.approved_by_id or run.publisher_id):
+        _hold_for_an_editor(assignment)
+    if run.publish_at and run.publish_at > timezone.now():
+        time = timezone.localtime(run.publish_at)
+        raise NeedsEditor(Halt.SCHEDULED, f"The post is ready, and will be published on {time:%Y-%m-%d at %H:%M %Z}.")
+    formatted = assignment.inputs[0]
+    assert formatted.stage
+    draft = Artifact.objects.get(pk=formatted.stage.inputs["artifacts"][0])
+    details = run.project.post_details | {"offline": assignment.offline, "record": record_for(run.pk, draft)}
+    article = Article.model_validate(dict(Article.model_validate_json(formatted.text)) | details)
+    return save_post(article, site, key=f"project:{assignment.project_id}")
 
 
 def _hold_for_an_editor(assignment: Assignment) -> None:
@@ -41,5 +62,5 @@ def _hold_for_an_editor(assignment: Assignment) -> None:
             Halt.APPROVAL,
             f"The post would be public at once, and it draws on documents not marked as public: {', '.join(private)}.",
         )
-    if not in_transaction(Configuration.current)().publishing.unattended:
+    if not assignment.config.publishing.unattended:
         raise NeedsEditor(Halt.APPROVAL, "The post would be public at once, and unattended publishing is off.")

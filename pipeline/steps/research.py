@@ -13,12 +13,14 @@ from pipeline.models import Project, Source
 from pipeline.steps.assignment import QUERIES, TOPIC, Assignment, Outcome
 from pipeline.steps.evidence import excerpts, fitted
 from pipeline.steps.gathering import Haul, gather
+from pipeline.steps.notes import take_notes
 from pipeline.steps.schemas import Queries
 from pipeline.steps.topics import propose_topic
 from pipeline.steps.wording import counted
 
 GLIMPSE_WORDS = 1500  # Enough of the sources to see what is missing.
 NO_SEARCH = "The web was not searched"
+ONLY_WHAT_WE_HAD = f"{NO_SEARCH}. These notes rest on topic memory and the project's own sources."
 
 
 def research(assignment: Assignment) -> Outcome:
@@ -48,7 +50,7 @@ def _round(assignment: Assignment) -> Outcome:
     return Outcome(
         summary,
         artifacts={
-            assignment.step.writes: _log(assignment, searches, haul),
+            **_findings(assignment, queries, searches, haul),
             QUERIES: json.dumps([*assignment.queries, *queries], ensure_ascii=False),
         },
         facts={"has_topic": True, "sources": distinct, "failed_searches": earlier_failures + len(failures)},
@@ -62,7 +64,11 @@ def _plan_queries(assignment: Assignment) -> tuple[list[str], str]:
     if not (assignment.web.search_services or has_new_material):
         return [], ""
     assignment.report("Planning what to look for")
-    artifacts = {"research so far": assignment.previous.text} if assignment.previous else {}
+    artifacts = {artifact.name: artifact.text for artifact in assignment.inputs}
+    if assignment.previous:
+        has_private = assignment.web.search_services and not all(source.public for source in assignment.sources)
+        hides_notes = has_private and "notes" in assignment.step.prompts
+        artifacts["research so far"] = "\n".join(assignment.queries) if hides_notes else assignment.previous.text
     instruction = "" if assignment.web.search_services else "No search engine is available: these are all the sources."
 
     def ask(words: int) -> Queries:
@@ -108,9 +114,21 @@ def _summary(assignment: Assignment, distinct: int, failures: Sequence[Search], 
     return " ".join(parts)
 
 
-def _log(assignment: Assignment, searches: Sequence[Search], haul: Haul) -> str:
-    """For people, and for the next round."""
+def _findings(assignment: Assignment, queries: Sequence[str], searches: Sequence[Search], haul: Haul) -> dict[str, str]:
+    if "notes" not in assignment.step.prompts:
+        return {assignment.step.writes: _log(assignment, searches, haul)}
     earlier = assignment.previous.text if assignment.previous else ""
+    if earlier and not (queries or assignment.feedback):
+        return {}
+    notes = take_notes(replace(assignment, sources=[*assignment.sources, *haul.sources]), queries)
+    caveat = "" if earlier or assignment.web.search_services else ONLY_WHAT_WE_HAD
+    with_notes = "\n\n".join(filter(None, [earlier.strip(), caveat, notes]))
+    return {assignment.step.writes: _log(assignment, searches, haul, with_notes)}
+
+
+def _log(assignment: Assignment, searches: Sequence[Search], haul: Haul, earlier: str = "") -> str:
+    """For people, and for the next round."""
+    earlier = earlier or (assignment.previous.text if assignment.previous else "")
     listed = [source for source in [*assignment.sources, *haul.sources] if f"- [{source.cite_id}] " not in earlier]
     sections = {
         "Searched": [f"{each.query}: {each.call.error or counted(len(each.hits), 'result')}" for each in searches],

@@ -1,49 +1,78 @@
-"""Revision by edits to numbered paragraphs."""
+"""Revision by edits: of a step's own last text, or of the draft that a `revise` step reads."""
 
 from dataclasses import replace
-from typing import Any
 
-from pipeline.agents.agent import Task
-from pipeline.agents.briefing import Briefing
-from pipeline.agents.output import InvalidOutput
+from pipeline.agents.briefing import Excerpt
 from pipeline.citations.prose import body_words
-from pipeline.steps.assignment import Assignment
+from pipeline.citations.substance import changes_of_substance
+from pipeline.llm.messages import Json
+from pipeline.models import Artifact
+from pipeline.steps.assignment import Assignment, Outcome
+from pipeline.steps.editing import Edited, edit, style_breaches, tidied
 from pipeline.steps.evidence import excerpts, fitted
-from pipeline.steps.paragraphs import Paragraphs
-from pipeline.steps.schemas import Edits
-from publishing.markdown import split_title
+from pipeline.steps.tools import tools_for
+from pipeline.steps.wording import counted
+
+MOST_POINTS = 20
 
 
-def revise(assignment: Assignment, text: str) -> tuple[str, int]:
-    assignment.report("Revising")
-    # The points to mend pick evidence too, so that the reviser sees what the first draft may have lacked.
-    points = [line for each in assignment.feedback for line in each.text.splitlines() if len(line) > 40]
-    queries = [*assignment.editor_notes, *points[:20], assignment.brief, *assignment.queries]
-    others = {artifact.name: artifact.text for artifact in assignment.inputs if artifact.text != text}
-
-    def ask(words: int) -> tuple[str, int]:
-        briefing = assignment.briefing(excerpts=excerpts(assignment.sources, queries, words), artifacts=others)
-        return edit(assignment, "revise", text, briefing, Edits)
-
-    return fitted(ask, assignment.sources, assignment.number("evidence_words"))[0]
-
-
-def edit(assignment: Assignment, task: str, text: str, briefing: Briefing, shape: type[Edits]) -> tuple[str, int]:
-    """The text after an agent's edits, and how many there were."""
-    paragraphs, words = Paragraphs(text), body_words(text)
-
-    def check(data: Any) -> None:
-        edits = shape(**data).edits
-        paragraphs.check(edits)
-        if split_title(text)[0] and not split_title(paragraphs.edited(edits))[0]:
-            raise InvalidOutput("the draft must still begin with its title, as a # heading")
-
-    briefing = replace(
-        briefing,
-        artifacts={**briefing.artifacts, "draft": paragraphs.numbered()},
-        instruction=f"The draft has {words:,} words of prose. Give your edits.",
+def revise_input(assignment: Assignment) -> Outcome:
+    original = assignment.inputs[0]
+    edited = revise(assignment, assignment.previous or original, assignment.prompt("work"), leave_out=original)
+    outcome = revised(assignment, edited)
+    if not assignment.step.surface_only:
+        return outcome
+    changes = changes_of_substance(original.text, edited.text)
+    name = f"{assignment.step.name}_changes.md"
+    if not changes and name not in assignment.files:
+        return outcome
+    found = f"{counted(len(changes), 'change')} of substance"
+    report = "\n".join([f"{found} from {original.name}.\n", *(f"- {change}" for change in changes)]) + "\n"
+    return replace(
+        outcome, summary=f"{outcome.summary} {found}: see {name}.", artifacts=outcome.artifacts | {name: report}
     )
-    hints = {**assignment.flow.values, "words": words, "paragraphs": len(paragraphs)}
-    answer = assignment.ask(Task(task, briefing, shape.model_json_schema(), check, max_tokens=16_000, hints=hints))
-    edits = shape(**answer.data).edits
-    return paragraphs.edited(edits), len(edits)
+
+
+def revise(
+    assignment: Assignment,
+    draft: Artifact,
+    prompt: str,
+    *,
+    leave_out: Artifact | None = None,
+    schema: Json | None = None,
+) -> Edited:
+    assignment.report("Revising")
+    others = {each.name: each.text for each in assignment.inputs if each not in (draft, leave_out)}
+    # The points to mend pick evidence too, so that the reviser sees what the first draft may have lacked.
+    said = [*(each.text for each in assignment.feedback), *others.values()]
+    points = [line for text in said for line in text.splitlines() if len(line) > 40]
+    queries = [*assignment.editor_notes, *points[:MOST_POINTS], assignment.brief, *assignment.queries]
+    again = assignment.stage.iterations and "This is your own last pass. If it needs nothing more, give no edits."
+
+    def ask(words: int) -> Edited:
+        has_evidence = assignment.step.evidence or assignment.step.kind == "draft"
+        shown = excerpts(assignment.sources, queries, words) if has_evidence else map(Excerpt, assignment.sources)
+        briefing = assignment.briefing(excerpts=list(shown), artifacts=others, instruction=again or "")
+        return edit(
+            assignment, "revise", draft.text, briefing, prompt=prompt, schema=schema, tools=tools_for(assignment)
+        )
+
+    edited = fitted(ask, assignment.sources, assignment.number("evidence_words"))[0]
+    return replace(edited, text=tidied(assignment, edited.text))
+
+
+def revised(assignment: Assignment, edited: Edited) -> Outcome:
+    outcome = written(assignment, edited.text, f"Revised with {counted(edited.edits, 'edit')}")
+    if assignment.stage.iterations and not edited.edits:
+        return replace(
+            outcome, artifacts={}, summary=f"Found nothing more to change: {outcome.facts['words']:,} words."
+        )
+    return replace(outcome, finished=not edited.edits)
+
+
+def written(assignment: Assignment, text: str, what_was_done: str) -> Outcome:
+    words = body_words(text)
+    faults = style_breaches(assignment, text) if assignment.writes_the_result else []
+    left = f" {counted(len(faults), 'breach', 'breaches')} of the style guide left." if faults else ""
+    facts = {"words": words, "style_breaches": len(faults)}
+    return Outcome(f"{what_was_done}: {counted(words, 'word')}.{left}", {assignment.step.writes: text}, dict(facts))

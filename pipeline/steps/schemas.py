@@ -7,6 +7,10 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from pipeline.llm.messages import Json
+
+TEXT = "text"  # The field of an agent's schema that is saved as its artifact. The others are then facts about it.
+
 
 class Shape(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
@@ -54,3 +58,30 @@ class Edits(Shape):
 
 class SeamEdits(Edits):
     pass
+
+
+def asks_for_text(schema: Json | None) -> bool:
+    field = schema["properties"].get(TEXT) if schema else {"type": "string"}
+    return isinstance(field, dict) and field.get("type") == "string"
+
+
+def with_edits(schema: Json) -> Json:
+    """The same fields, with edits in place of the whole text."""
+    edits = Edits.model_json_schema()
+    return schema | {
+        "$defs": schema.get("$defs", {}) | edits["$defs"],
+        "properties": edits["properties"] | {name: each for name, each in schema["properties"].items() if name != TEXT},
+        "required": ["edits", *(name for name in schema.get("required", []) if name != TEXT)],
+    }
+
+
+def improvable(schema: Json | None) -> Json:
+    """For a later pass, which may leave the last answer as it is."""
+    closed = {"type": "object", "additionalProperties": False}
+    answer = dict(schema or closed | {"properties": {TEXT: {"type": "string"}}, "required": [TEXT]})
+    shared = {key: answer.pop(key) for key in ("$schema", "$defs") if key in answer}
+    improved = {
+        "description": "Your previous answer, whole and made better. Null if you find nothing to improve.",
+        "anyOf": [{"type": "null"}, answer],
+    }
+    return {"title": "Improvement", **closed, "properties": {"improved": improved}, "required": ["improved"], **shared}

@@ -5,12 +5,17 @@ import re
 import threading
 from collections.abc import Callable
 
+from memory.recall import search_topics
 from pipeline.agents.agent import AgentTool
-from pipeline.agents.briefing import present_excerpt
+from pipeline.agents.briefing import present_excerpt, present_note
 from pipeline.agents.conversation import ToolError
+from pipeline.agents.journal import finished_call
 from pipeline.llm.messages import Json, Tool
+from pipeline.models import Call
+from pipeline.models.connections import in_transaction
 from pipeline.steps.assignment import Assignment
 from pipeline.steps.evidence import excerpts
+from pipeline.steps.file_tools import FileTools
 from pipeline.steps.gathering import adopt
 from pipeline.web.urls import canonical_url
 
@@ -18,9 +23,9 @@ PASSAGE_WORDS = 1200
 _ADDRESS = re.compile(r"https?://[^\s<>\"]+")
 
 
-class Toolbox:
+class Toolbox(FileTools):
     def __init__(self, assignment: Assignment) -> None:
-        self._assignment = assignment
+        super().__init__(assignment)
         self._sources = {source.pk: source for source in assignment.sources}
         self._lock = threading.Lock()
         given = [assignment.brief, assignment.own_text, *(source.url for source in assignment.sources)]
@@ -52,6 +57,16 @@ class Toolbox:
             sources = sorted(self._sources.values(), key=lambda source: source.number)
         return "\n\n".join(map(present_excerpt, excerpts(sources, [query], PASSAGE_WORDS))) or "There are no sources."
 
+    def search_topics(self, query: str) -> str:
+        def search() -> Call:
+            tokens = self._assignment.config.memory.max_topic_tokens
+            notes = in_transaction(search_topics)(query, owner_id=self._assignment.owner_id, tokens=tokens)
+            return finished_call({"notes": "\n\n".join(map(present_note, notes))})
+
+        # Journalled, since memory may change before a replay.
+        call = self._assignment.agent.journal.once(Call.Kind.TOOL, "search_topics", {"query": query}, search, free=True)
+        return str(json.loads(call.reply)["notes"]) or "No note is about that."
+
 
 DESCRIPTIONS = {
     "web_search": ("Search the web. Gives titles and addresses; fetch a page before you rely on it.", ["query"]),
@@ -61,12 +76,27 @@ DESCRIPTIONS = {
         ["url", "looking_for"],
     ),
     "search_sources": ("Find passages in this project's sources. Cite one by its id, as in [S3].", ["query"]),
+    "search_topics": ("Find notes that earlier projects left on a subject. They are leads, never citable.", ["query"]),
+    "list_files": ("List the project's files and sources. The pattern is a glob; * lists all.", ["pattern"]),
+    "read_file": (
+        "Read one of the project's files by name, or a source by its id. A long one comes in pages, from 1.",
+        ["name", "page"],
+    ),
+    "search_files": (
+        "Find the lines of the project's files and sources that hold some words. Separate alternatives with |.",
+        ["words"],
+    ),
+    "text_statistics": (
+        "Count a file's words, sentences and paragraphs, and see its longest sentences and most repeated words.",
+        ["name"],
+    ),
 }
 
 
 def tools_for(assignment: Assignment) -> list[AgentTool]:
     """A tool that could not work in this run is not offered."""
     usable = {"web_search": bool(assignment.web.search_services), "fetch_url": assignment.web.enabled}
+    usable["search_topics"] = assignment.config.memory.enabled
     toolbox = Toolbox(assignment)
     return [_tool(name, getattr(toolbox, name)) for name in assignment.step.tools if usable.get(name, True)]
 
@@ -75,7 +105,7 @@ def _tool(name: str, method: Callable[..., str]) -> AgentTool:
     description, arguments = DESCRIPTIONS[name]
     schema: Json = {
         "type": "object",
-        "properties": {argument: {"type": "string"} for argument in arguments},
+        "properties": {argument: {"type": "integer" if argument == "page" else "string"} for argument in arguments},
         "required": arguments,
         "additionalProperties": False,
     }

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from pipeline.actions.permissions import operator
-from pipeline.actions.workspace import add_topic
+from pipeline.actions.topics import inject_topic
 from pipeline.library.given import read_given
 from pipeline.models import Run
 from tests.support.library import facts, report_page, report_text
@@ -139,8 +139,8 @@ def test_a_source_cannot_forge_the_markers_around_it(newsroom):
 
 
 def test_with_no_topic_the_backlog_comes_first_by_tier(newsroom):
-    add_topic("Later", tier=3, by=operator())
-    add_topic("Sooner", notes="Cover the winter.", tier=1, by=operator())
+    inject_topic("Later", tier=3, by=operator())
+    inject_topic("Sooner", notes="Cover the winter.", tier=1, by=operator())
 
     assert [newsroom.start(brief="").project.brief for _ in range(3)] == ["Sooner\n\nCover the winter.", "Later", ""]
 

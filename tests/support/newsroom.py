@@ -24,7 +24,7 @@ def memo(number, *, public=False, text=None):
 
 
 def steps(run):
-    return [stage.step for stage in run.stages.all()]
+    return [stage.step for stage in run.own_stages()]
 
 
 def verdicts_of(run, step):
@@ -55,6 +55,12 @@ class Newsroom:
 
     def resume(self, run, **details):
         return self.drive(resume_run(run.pk, by=operator(), **details))
+
+    def act(self, action, run, *args, **details):
+        """Any action on a run, and then the work that it sets going."""
+        action(run.pk, *args, by=operator(), **details)
+        run = Run.objects.get(pk=run.pk)
+        return self.drive(run) if run.is_under_way else run
 
     def configure(self, key, value):
         change_setting(key, value, by=operator())

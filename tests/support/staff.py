@@ -92,6 +92,19 @@ def verdicts(asked, verdict=lambda claim: "supported"):
     return {"verdicts": answers}
 
 
+def least(asked, schema=None):
+    """The least that a schema allows: its first choices, empty lists and a few words."""
+    schema = asked.schema if schema is None else schema
+    if "$ref" in schema:
+        return least(asked, asked.schema["$defs"][schema["$ref"].rpartition("/")[2]])
+    if "enum" in schema or "anyOf" in schema:
+        return schema["enum"][0] if "enum" in schema else least(asked, schema["anyOf"][0])
+    kind = schema["type"] if isinstance(schema["type"], str) else schema["type"][0]
+    if kind == "object":
+        return {name: least(asked, field) for name, field in schema["properties"].items()}
+    return {"array": [], "string": "A few words.", "boolean": True, "null": None}.get(kind, 1)
+
+
 class Staff:
     """`script(role, answers)` gives a role's next answers. Each may be a function of the request."""
 
@@ -130,7 +143,7 @@ class Staff:
         role = role_of(asked)
         with self._lock:
             self.asked[role].append(asked)
-            answer = self._scripts[role].pop(0) if self._scripts[role] else self.usual[role]
+            answer = self._scripts[role].pop(0) if self._scripts[role] else self.usual.get(role, least)
         return answer(asked) if callable(answer) else answer
 
     def search(self, asked):

@@ -7,5 +7,5 @@ from pensieve.cli.commands.app import app
 __all__ = ["app"]
 
 # In the order that `--help` lists them.
-for subject in "running projects evidence posts serving access operations steering flows memory".split():  # noqa: SIM905
+for subject in "running deciding projects evidence posts serving access operations steering flows memory".split():  # noqa: SIM905
     import_module(f"{__name__}.{subject}")

@@ -1,11 +1,13 @@
 """Reading and changing what runs have made."""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
 from pensieve.cli.commands.app import AsJson, RunId, app
 from pensieve.cli.opening import workspace
+from pensieve.cli.terminal import output
 
 
 @app.command()
@@ -34,3 +36,51 @@ def show(
             reports.show_artifact(find_run(run_id), artifact, as_json=as_json)
         else:
             reports.show_run(find_run(run_id), as_json=as_json)
+
+
+@app.command()
+def edit(
+    run_id: RunId,
+    artifact: Annotated[str, Argument(help="Such as outline.md.")],
+    file: Annotated[Path | None, Option(metavar="PATH", help="The new text. Without it, $EDITOR opens.")] = None,
+) -> None:
+    """Save a new version of one of a run's files."""
+    with workspace():
+        from pensieve.cli import editor
+
+        editor.edit(run_id, artifact, file)
+
+
+@app.command()
+def lock(
+    run_id: RunId,
+    artifact: str,
+    paragraph: Annotated[int, Argument(help="Counted from 1, with headings.")],
+    unlock: Annotated[bool, Option("--unlock", help="Let agents change it again.")] = False,
+) -> None:
+    """Keep every agent from changing a paragraph."""
+    with workspace():
+        from pipeline.actions.editing import lock_paragraph
+        from pipeline.actions.permissions import operator
+
+        words = lock_paragraph(run_id, artifact, paragraph, version=None, by=operator(), locked=not unlock)
+        output(f"{'Unlocked' if unlock else 'Locked'}: {words}")
+
+
+@app.command()
+def export(run_id: RunId, folder: Annotated[Path, Argument(help="A new or empty folder.")]) -> None:
+    """Write a project's files and its status.json to a folder."""
+    with workspace():
+        from pensieve.cli import editor
+
+        editor.export(run_id, folder)
+
+
+@app.command()
+def recipes() -> None:
+    """List the recipes that brews have left."""
+    with workspace():
+        from pipeline.actions.recipes import recipes
+
+        found = [f"{each.run_id:>5}  {each.flow:<16}  {each.name}" for each in recipes()]
+        output("\n".join(found) or "There are no recipes yet. Each brew that a model completes leaves one.")

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from pensieve.cli.commands.app import app, group
+from pensieve.cli.commands.app import PublicSources, Sources, app, group
 from pensieve.cli.opening import workspace
 from pensieve.cli.terminal import output
 
@@ -18,13 +18,18 @@ def inject(
     title: str,
     notes: Annotated[str, Option(metavar="TEXT", help="What the article should cover.")] = "",
     tier: Annotated[int, Option(metavar="1|2|3", help="Tier 1 is written first.")] = 2,
+    sources: Sources = None,
+    public_sources: PublicSources = None,
 ) -> None:
     """Add a topic to the backlog."""
     with workspace():
+        from pensieve.cli import given
         from pipeline.actions.permissions import operator
-        from pipeline.actions.workspace import add_topic
+        from pipeline.actions.topics import inject_topic
 
-        topic = add_topic(title, notes=notes, tier=tier, by=operator())
+        topic = inject_topic(
+            title, notes=notes, tier=tier, sources=given.sources(sources, public_sources), by=operator()
+        )
         output(f"Queued in tier {topic.tier}: {topic.title}")
 
 

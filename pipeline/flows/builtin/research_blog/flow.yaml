@@ -2,6 +2,7 @@ name: research-blog
 description: Researches a topic, writes a cited article, checks every claim and publishes it.
 deliverable: draft.md
 needs_brief: false
+own_draft: {name: draft.md, replaces: [ideation, drafting]}
 
 parameters:
   min_sources: {default: 3, minimum: 1, description: Distinct sources that research must retrieve.}
@@ -24,6 +25,7 @@ steps:
     effort: low
     core: true
     iterations: 2
+    memory: topics
     writes: research.md
     gate:
       require: [has_topic == true, sources >= $min_sources]
@@ -37,7 +39,7 @@ steps:
     core: true
     writes: draft.md
     gate:
-      require: [needs_research == false, words >= $min_words]
+      require: [needs_research == false, words >= $min_words, style_breaches == 0]
       else:
         - {when: needs_research == false, to: retry, max: 2}
         - {when: needs_research == true, to: ideation, max: 1}
@@ -49,13 +51,16 @@ steps:
     reads: draft.md
     writes: citation_audit.md
     gate:
-      require: [claims >= 1, pass_rate >= $min_pass_rate, contradicted == 0, unretrieved == 0, unconfirmed == 0]
+      require:
+        [claims >= 1, pass_rate >= $min_pass_rate, contradicted == 0, unretrieved == 0, unconfirmed == 0, borrowed == 0]
       else: drafting
       max: 2
 
   peer_review:
     agent: peer-reviewer
     model: strong
+    skippable: true
+    memory: []
     prompt: peer_review.md
     reads: [draft.md, "citation_audit.md?"]
     reviews: true
@@ -66,6 +71,7 @@ steps:
     agent: editor
     model: strong
     effort: low
+    memory: []
     prompt: editorial_gate.md
     reads: [draft.md, "citation_audit.md?", "peer_review.json?"]
     reviews: true

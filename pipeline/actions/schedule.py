@@ -1,0 +1,58 @@
+"""What the clock sets going: the daily run, and posts whose time has come."""
+
+from contextlib import suppress
+
+from django.conf import settings
+from django.db import IntegrityError, transaction
+from django.utils import timezone
+
+from pipeline.actions.controls import resume_run
+from pipeline.actions.permissions import scheduler
+from pipeline.actions.runs import locked_run
+from pipeline.actions.starting import start_run
+from pipeline.actions.topics import daily_commission
+from pipeline.flows.routing import Halt
+from pipeline.models import Configuration, Run
+
+MOST_WAITING = 3
+
+
+def start_daily_run() -> Run | None:
+    """Safe to call at any time, from any number of schedulers. A day that was missed stays missed."""
+    if _reason_to_rest():
+        return None
+    with suppress(IntegrityError), transaction.atomic():  # Another scheduler has taken the day.
+        run = start_run(daily_commission(), by=scheduler())
+        run.scheduled_for = timezone.localdate()
+        run.save(update_fields=["scheduled_for"])
+        return run
+    return None
+
+
+def schedule_state() -> str:
+    return _reason_to_rest() or "Today's run is due, and starts within a minute if a worker is alive."
+
+
+def release_due_posts() -> None:
+    due = Run.objects.filter(status=Run.Status.PAUSED, halt_reason=Halt.SCHEDULED, publish_at__lte=timezone.now())
+    for run_id in due.values_list("pk", flat=True):
+        with transaction.atomic():
+            if locked_run(run_id).halt_reason == Halt.SCHEDULED:
+                resume_run(run_id, by=scheduler())
+
+
+def _reason_to_rest() -> str:
+    schedule, now = Configuration.current().schedule, timezone.localtime()
+    time = f"{schedule.hour:02}:00 {now:%Z}"
+    daily = Run.objects.exclude(scheduled_for=None)
+    if not schedule.enabled:
+        return "The daily run is off."
+    if not settings.MODELS.configured:
+        return "The daily run rests until a model is configured."
+    if daily.filter(status=Run.Status.NEEDS_EDITOR).count() >= MOST_WAITING:
+        return f"The daily run rests while {MOST_WAITING} of its drafts wait for an editor."
+    if daily.filter(scheduled_for=now.date()).exists():
+        return f"Today's run has been started. The next is tomorrow at {time}."
+    if daily.under_way().exists():
+        return "The daily run waits for the last one to finish."
+    return f"The next run is today at {time}." if now.hour < schedule.hour else ""

@@ -1,0 +1,82 @@
+"""The backlog: Inject Topic, and what becomes of a topic."""
+
+from collections.abc import Sequence
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import QuerySet
+
+from pipeline.actions.flows import find_flow
+from pipeline.actions.permissions import require_permission, require_words, typed
+from pipeline.actions.starting import Commission, open_run
+from pipeline.errors import BadInput, InvalidTransition, NotFound
+from pipeline.library.given import GivenSource, kept
+from pipeline.models import Configuration, Event, Run, Topic
+
+MAX_TITLE = 200
+
+
+def visible_topics(user: User) -> QuerySet[Topic]:
+    return Topic.objects.all() if user.has_perm("pipeline.change_topic") else Topic.objects.filter(proposed_by=user)
+
+
+@transaction.atomic
+def inject_topic(
+    title: str, *, notes: str = "", tier: int = 2, sources: Sequence[GivenSource] = (), start: bool = False, by: User
+) -> Topic:
+    """Queue a topic, or start the workspace's daily flow on it at once."""
+    require_permission(by, "pipeline.add_topic")
+    title = " ".join(require_words(title, "the topic a title").split())
+    if len(title) > MAX_TITLE:
+        raise BadInput(f"A title may have {MAX_TITLE} characters. Put the rest in the notes.")
+
+    details = {"notes": typed(notes, "a topic's notes"), "tier": _checked_tier(tier), "sources": kept(sources)}
+    topic = Topic.objects.create(title=title, proposed_by=by, **details)
+    Event.objects.create(kind=Event.Kind.TOPIC_ADDED, actor=by, subject=title)
+    if start:
+        open_run(daily_commission(), topic, by=by)
+    return topic
+
+
+@transaction.atomic
+def start_topic(topic_id: int, *, by: User) -> Run:
+    require_permission(by, "pipeline.add_run")
+    return open_run(daily_commission(), _waiting_topic(topic_id), by=by)
+
+
+@transaction.atomic
+def change_tier(topic_id: int, tier: int, *, by: User) -> Topic:
+    require_permission(by, "pipeline.change_topic")
+    topic = _waiting_topic(topic_id)
+    topic.tier = _checked_tier(tier)
+    topic.save(update_fields=["tier"])
+    Event.objects.create(kind=Event.Kind.TOPIC_CHANGED, actor=by, subject=topic.title, reason=f"Moved to tier {tier}.")
+    return topic
+
+
+@transaction.atomic
+def drop_topic(topic_id: int, *, by: User) -> None:
+    require_permission(by, "pipeline.delete_topic")
+    topic = _waiting_topic(topic_id)
+    topic.delete()
+    Event.objects.create(kind=Event.Kind.TOPIC_CHANGED, actor=by, subject=topic.title, reason="Dropped.")
+
+
+def daily_commission() -> Commission:
+    """What the schedule, Run now and an injected topic start."""
+    schedule = Configuration.current().schedule
+    return Commission(find_flow(schedule.flow), preset=schedule.preset)
+
+
+def _waiting_topic(topic_id: int) -> Topic:
+    if not (topic := Topic.objects.select_for_update().filter(pk=topic_id).first()):
+        raise NotFound(f"There is no topic {topic_id}.")
+    if topic.project_id:
+        raise InvalidTransition(f"“{topic.title}” has already been taken up.")
+    return topic
+
+
+def _checked_tier(tier: int) -> int:
+    if tier not in (1, 2, 3):
+        raise BadInput(f"There is no tier {tier}. Choose 1, 2 or 3.")
+    return tier

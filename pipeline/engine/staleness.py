@@ -1,0 +1,40 @@
+"""What was built on a text that has since changed."""
+
+from pipeline.engine import moves
+from pipeline.flows.graph import reachable
+from pipeline.flows.kinds import KINDS
+from pipeline.models import Project, Run, Stage
+
+
+def stale_files(project: Project) -> dict[str, str]:
+    """From each file that is out of date to the input that changed, or that is itself out of date."""
+    versions = list(project.artifacts.order_by("pk").values_list("pk", "name", "stage__inputs__artifacts"))
+    names = {pk: name for pk, name, _ in versions}
+    latest = {name: pk for pk, name, _ in versions}
+    # A person's version stands on whatever the version that they edited stood on.
+    built_on = {name: inputs for _, name, inputs in versions if inputs is not None}
+    made = {name: pk for pk, name, inputs in versions if inputs is not None}
+    stale: dict[str, str] = {}
+    for name in sorted(built_on, key=made.__getitem__):
+        changed = (names[pk] for pk in built_on[name] if pk != latest[names[pk]] or names[pk] in stale)
+        if cause := next((each for each in changed if each != name), None):
+            stale[name] = cause
+    return stale
+
+
+def check_again(run: Run, name: str) -> list[str]:
+    """After an edit, go back to the checks that this file has passed and on which publication rests."""
+    forward = [edge for edge in run.plan.edges if not edge.backward]
+    unfinished = list(run.stages.unfinished())
+    still_to_come = {stage.step for stage in unfinished if not stage.finished_at}
+    still_to_come |= reachable(forward, {stage.step for stage in unfinished})
+    steps = [
+        step.name
+        for step in run.plan.steps
+        if KINDS[step.kind].binding and step.gate and step.enabled and name in step.reads[0].names
+        if step.name not in still_to_come
+        if {step.name, *reachable(forward, [step.name])} & {stage.step for stage in unfinished}
+        if run.stages.filter(step=step.name, status__in=(Stage.Status.DONE, Stage.Status.WAITING)).exists()
+    ]
+    moves.rewind(run, steps)
+    return steps

@@ -1,0 +1,40 @@
+"""Steps that can follow any flow: what memory learns from a run, and the publication of its result."""
+
+from pipeline.flows.flow import EPILOGUE, Edge, Flow, Input, Step
+
+RECIPE = "recipe.json"  # What a run leaves for later ones to start from.
+STARTING_RECIPE = "starting_recipe.json"
+
+
+def with_epilogue(flow: Flow) -> Flow:
+    reads = (flow.deliverable, Input(names=(RECIPE,), optional=True))
+    step = Step(
+        name=EPILOGUE, kind="remember", agent="extractor", model="fast", effort="low", reads=reads, advisory=True
+    )
+    return flow.model_copy(update={"epilogue": step})
+
+
+def with_publication(flow: Flow, publication: Flow, text: str, *, forced: bool, held: bool) -> Flow:
+    """`publication` is an audit, then formatting, then publishing. Here they work on the artifact named `text`."""
+    added = {step.name for step in publication.steps}
+    own_steps = [step for step in flow.steps if step.name not in added]
+    own_audits = [step for step in own_steps if step.kind == "audit"]
+    audit, formatting, publishing = publication.steps
+    source = (Input(names=(text,)),)
+    checks_facts = not own_audits or any(step.enabled for step in own_audits)
+    steps = [
+        audit.model_copy(update={"reads": source, "enabled": checks_facts, "advisory": forced}),
+        formatting.model_copy(update={"reads": (*source, *formatting.reads[1:])}),
+        publishing.model_copy(update={"approval": held}),
+    ]
+    if own_audits:  # The same judge, so that sentences which it has seen are not paid for again.
+        steps[0] = steps[0].model_copy(update={"model": own_audits[0].model})
+    edges = [*(edge for edge in flow.edges if edge.source not in added), *publication.edges]
+    if forced:
+        edges.append(Edge(source=audit.name, target=formatting.name, on_failure=True))
+    parts = {
+        "steps": (*own_steps, *steps),
+        "edges": tuple(edges),
+        "parameters": publication.parameters | flow.parameters,
+    }
+    return flow.model_copy(update=parts)
