@@ -1,6 +1,2 @@
 class BadMemory(Exception):
     """An entry, note or file that cannot be kept as given. The message says what to do."""
-
-
-class EditConflict(BadMemory):
-    """The note has a newer version than the one that was edited."""

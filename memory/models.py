@@ -20,6 +20,9 @@ class Status(models.TextChoices):
     FORGOTTEN = "forgotten"
 
 
+WAITING = (Status.PROPOSED, Status.FLAGGED)
+
+
 class MemoryQuerySet(models.QuerySet[Kept]):
     def within_reach(self, owner_id: int | None) -> Self:
         """The shared part and one person's own."""
@@ -31,9 +34,6 @@ class MemoryQuerySet(models.QuerySet[Kept]):
     def visible_to(self, user: Any) -> Self:
         """An admin sees everyone's, or nobody could tend the memory of researchers and of those who have left."""
         return self.all() if user.is_superuser else self.within_reach(user.pk)
-
-    def waiting(self) -> Self:
-        return self.filter(status__in=(Status.PROPOSED, Status.FLAGGED))
 
 
 class Memory(models.Model):

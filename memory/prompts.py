@@ -35,14 +35,14 @@ def identity_section(recollection: Recollection) -> str:
         for note in recollection.identity
     ]
     parts = [_IDENTITY_PREFACE, *notes] if notes else []
-    if rules := "\n".join(f"- {_inert(rule)}" for rule in describe_rules(recollection.voice)):
+    if rules := "\n".join(f"- {_inert(rule)}" for rule in _described(recollection.voice)):
         parts.append(
             f"### Rules that code checks\n\nThey hold for the article, outside quotations and code.\n\n{rules}"
         )
     return "\n\n".join(["## The author's voice", *parts]) if parts else ""
 
 
-def describe_rules(rules: VoiceRules) -> Iterator[str]:
+def _described(rules: VoiceRules) -> Iterator[str]:
     if rules.banned_phrases:
         phrases = ", ".join(f'"{phrase}"' for phrase in rules.banned_phrases)
         yield f"Never write {phrases}.{' A * stands for any ending.' if '*' in phrases else ''}"

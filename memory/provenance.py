@@ -10,6 +10,10 @@ def project_origin(project_id: int) -> str:
     return f"project:{project_id}"
 
 
+def project_of(origin: str) -> int | None:
+    return int(origin.removeprefix("project:")) if origin.startswith("project:") else None
+
+
 @transaction.atomic
 def flag(origin: str, reason: str) -> int:
     """Keeps what came from there out of prompts until a person has looked at it, and says how much that is.

@@ -35,7 +35,7 @@ def remember(assignment: Assignment) -> Outcome:
         lessons = extract(assignment, history.topics)
         entries += list(_lessons(assignment, history, lessons))[:MOST_ENTRIES]
         summary = _summary(assignment, history, lessons)
-    # What has been extracted is kept if a later call fails. Both are tried again at the next chance.
+    # What has been extracted is kept if a later call fails.
     try:
         entries += list(_preferences(assignment, history, history.edits()))[:MOST_ENTRIES]
         condensed = summary and _condensed(assignment, summary)
