@@ -9,7 +9,9 @@ from urllib.parse import quote
 
 from markdown_it.tree import SyntaxTreeNode
 
+from publishing import escaping
 from publishing.article import Article
+from publishing.blocks import heading as heading_line
 from publishing.errors import BadArticle
 from publishing.headers import split_header
 from publishing.markdown import parse, plain_text, without_block
@@ -29,6 +31,11 @@ def read_article(path: Path) -> Article:
         raise BadArticle(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
     except BadArticle as error:
         raise BadArticle(f"{path}: {error}") from None
+
+
+def as_file(article: Article) -> str:
+    """Markdown from which `read_article` gets the same title and body."""
+    return f"{heading_line(1, escaping.text(article.title))}\n\n{article.body.strip()}"
 
 
 def file_key(path: Path) -> str:

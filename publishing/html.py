@@ -16,6 +16,7 @@ from publishing.errors import BadArticle
 from publishing.html_inlines import Annotator, InlineHtml, link
 from publishing.markdown import parse, plain_text
 from publishing.marks import Citations, Notes
+from publishing.slugs import anchor
 
 _ALIGNMENTS = {"text-align:center": ' class="center"', "text-align:right": ' class="right"'}
 _TASK_BOX = re.compile(r"^(<p>)?\[([ xX])\] (?=\S)")
@@ -142,8 +143,7 @@ class _BlockHtml:
         return self.inlines.write(node.children[0])
 
     def _anchor(self, heading: SyntaxTreeNode) -> str:
-        """GitHub's rule, which links in Markdown written elsewhere rely on."""
-        name = re.sub(r"[^\w -]", "", plain_text(heading).lower()).replace(" ", "-")
+        name = anchor(plain_text(heading))
         if self.anchors is None or not name or name in self.anchors:
             return ""
         self.anchors.add(name)

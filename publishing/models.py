@@ -1,3 +1,4 @@
+import datetime
 from typing import Self
 from uuid import uuid4
 
@@ -66,6 +67,10 @@ class Publication(models.Model):
     @property
     def is_withdrawn(self) -> bool:
         return self.status in WITHDRAWN
+
+    @property
+    def dated_corrections(self) -> list[tuple[datetime.date, str]]:
+        return [(datetime.date.fromisoformat(each["date"]), each["note"]) for each in self.corrections]
 
     def as_article(self) -> Article:
         names = {"title", "description", "author", "tags", "references", "references_heading", "slug", "record"}

@@ -7,6 +7,23 @@ from pydantic import BaseModel, ConfigDict
 
 OverrideKind = Literal["approved", "review_skipped", "publication_forced", "vouched"]
 
+_FINDINGS = {
+    "supported": "Supported",
+    "partial": "Partly supported",
+    "unsupported": "Not supported",
+    "contradicted": "Contradicted",
+    "unreachable": "Source not reached",
+    "uncited": "No source given",
+    "opinion": "Opinion",
+    "own": "The author’s own",
+}
+_OVERRIDES = {
+    "approved": "An editor approved a step",
+    "review_skipped": "A review was skipped",
+    "publication_forced": "Published by hand, ahead of the remaining checks",
+    "vouched": "An editor vouched for a claim",
+}
+
 
 class _Value(BaseModel):
     model_config = ConfigDict(frozen=True)
@@ -21,12 +38,16 @@ class Claim(_Value):
     text: str
     paragraph: int  # Of the body, from 1. The headline is 0.
     verdict: str
-    sources: tuple[str, ...] = ()  # Ids among the record's sources, or addresses that the post links to.
+    sources: tuple[str, ...] = ()  # Ids among the record's sources.
     evidence: tuple[Quotation, ...] = ()
     withheld: bool = False  # It rests on a source that is not public.
     note: str = ""
     vouched: bool = False
     borrowed: bool = False
+
+    @property
+    def finding(self) -> str:
+        return _FINDINGS.get(self.verdict, self.verdict)
 
 
 class RecordedSource(_Value):
@@ -42,15 +63,23 @@ class Check(_Value):
     """A gate's verdict on the exact text of the post."""
 
     name: str
-    by: Literal["model", "code", "person"]
+    by: Literal["model", "person"]
     passed: bool
     score: float | None = None
+
+    @property
+    def label(self) -> str:
+        return self.name.replace("_", " ").replace("-", " ").capitalize()
 
 
 class Override(_Value):
     kind: OverrideKind
     step: str = ""
     date: date
+
+    @property
+    def wording(self) -> str:
+        return _OVERRIDES[self.kind] + (f" ({self.step.replace('_', ' ')})" if self.step else "")
 
 
 class Record(_Value):

@@ -50,9 +50,11 @@ class Site:
     def index_file(self) -> Path:
         return self.root.absolute() / self._localised(self.index_path)
 
+    def undeployed(self) -> Self:
+        return replace(self, deploy_git=False, deploy_command="", revalidate_url="", revalidate_secret="")
+
     def preview(self, root: Path) -> Self:
-        undeployed = replace(self, deploy_git=False, deploy_command="", revalidate_url="", revalidate_secret="")
-        return replace(undeployed, root=root, name=PREVIEW, url="")
+        return replace(self.undeployed(), root=root, name=PREVIEW, url="")
 
     def post_file(self, slug: str) -> Path:
         return self.posts_folder / f"{slug}.mdx"

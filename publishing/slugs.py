@@ -19,6 +19,11 @@ def slugify(title: str) -> str:
     return slug or "post"
 
 
+def anchor(heading: str) -> str:
+    """A heading's id by GitHub's rule, which links in Markdown rely on."""
+    return re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")
+
+
 def wanted_slug(slug: str, title: str) -> str:
     """A slug that the writer chose is kept where it can be, since links to it may exist."""
     return slug if _USABLE_AS_GIVEN.fullmatch(slug) else slugify(slug.strip() or title)

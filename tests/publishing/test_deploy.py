@@ -1,5 +1,3 @@
-"""These tests have no database, so a query from a deployment would fail them."""
-
 import hmac
 import json
 import shlex
@@ -8,25 +6,31 @@ import subprocess
 import sys
 import threading
 from dataclasses import replace
-from datetime import date
-from uuid import uuid4
 
 import pytest
 
 from publishing import deploy as deployment
+from publishing.article import Article
 from publishing.deploy import deploy
 from publishing.errors import DeployError
 from publishing.models import Publication
-from publishing.posts import write_posts
+from publishing.posts import save_post, write_posts
 from tests.support.loopback import Loopback, Response
 from tests.support.needs import missing
 
+pytestmark = pytest.mark.django_db
 
-def written(site, slug="rain", title="Rain"):
-    token, day = uuid4(), date(2024, 1, 1)
-    post = Publication(slug=slug, title=title, date=day, updated=day, token=token, mdx=f"{token}\n")
+
+def written(site, slug="rain", title="Rain", body="Wet."):
+    post = save_post(Article(title=title, slug=slug, body=body), site, key=slug)
     write_posts([post], site)
     return [post]
+
+
+def withdrawn(site, slug):
+    Publication.objects.filter(slug=slug).update(status="withdrawing")
+    write_posts(posts := [Publication.objects.get(slug=slug)], site)
+    return posts
 
 
 def python(script, *arguments):
@@ -68,7 +72,10 @@ def test_git_commits_only_our_files_and_only_once(clone, remote):
 
     assert git(remote, "log", "--format=%s") == "Publish rain"
     files = git(remote, "ls-tree", "-r", "--name-only", "main").split()
-    assert files == ["content/blog/en/posts.json", "content/research/notes/rain.mdx"]
+    assert files == [
+        "content/blog/en/posts.json",
+        *(f"content/research/notes/rain.{end}" for end in ("mdx", "record.json")),
+    ]
     assert git(site.root, "status", "--short") == "A  staged"
 
 
@@ -101,11 +108,50 @@ def test_posts_added_on_both_sides_are_merged(clone, remote, folder):
     assert len(git(site.root, "worktree", "list").splitlines()) == 1
 
 
+def test_separate_clones_converge_on_the_database(clone, remote):
+    one = clone("one")
+    deploy(written(one, "first"), one)
+    two = clone("two")
+
+    deploy(written(one, "rain"), one)
+    deploy(written(two, "rain", body="Corrected on a clone that never had it."), two)
+    deploy(written(one, "brief"), one)
+    deploy(withdrawn(two, "brief"), two)
+    late = written(one, "first", body="Changed, but pushed after its withdrawal.")
+    deploy(withdrawn(two, "first"), two)
+    deploy(late, one)
+    deploy(written(two, "last"), two)
+
+    fresh = clone("fresh")
+    posts = Publication.objects.standing()
+    assert [(entry["slug"], entry["revision"]) for entry in json.loads(fresh.index_file.read_text())] == [
+        (post.slug, post.revision) for post in posts
+    ]
+    assert {file.read_text() for file in fresh.posts_folder.glob("*.mdx")} == {post.mdx for post in posts}
+    assert len(list(fresh.posts_folder.iterdir())) == 4
+    assert git(one.root, "status", "--short") == git(two.root, "status", "--short") == ""
+
+
+def test_a_command_runs_again_if_another_machine_published_meanwhile(site, tmp_path, monkeypatch):
+    deployed = []
+
+    def command(posts, site):
+        deployed.append(len(json.loads(site.index_file.read_text())))
+        written(replace(site, root=tmp_path / "elsewhere"), "theirs")
+
+    monkeypatch.setattr(deployment, "_run_command", command)
+    deploy(written(site), replace(site, deploy_command="upload"))
+    assert deployed == [1, 2]
+
+
 def test_a_real_conflict_leaves_the_checkout_clean(clone):
     site = clone("ours")
     deploy(written(site, "first"), site)
     other = clone("theirs")
-    deploy(written(other), other)
+    other.post_file("rain").write_text("Written by hand.")
+    git(other.root, "add", ".")
+    git(other.root, "commit", "-m", "Add a post")
+    git(other.root, "push", "origin", "main")
     [post] = written(site)
 
     with pytest.raises(DeployError, match="Run git pull"):

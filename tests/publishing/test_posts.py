@@ -3,6 +3,7 @@ import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
@@ -33,6 +34,15 @@ def listed(site):
     return json.loads(site.index_file.read_bytes())
 
 
+def names(site):
+    return sorted(file.name for file in site.root.rglob("*") if file.is_file())
+
+
+def withdraw(post, site):
+    Publication.objects.filter(pk=post.pk).update(status="withdrawing")
+    write_posts([post], site)
+
+
 def header(post):
     return yaml.safe_load(Path(post.path).read_text().split("---\n")[1])
 
@@ -48,12 +58,15 @@ def test_a_post_is_a_file_and_an_entry(site):
     shared = {"slug": "rain", "title": "Rain", "description": "Two lines", "author": "Ada", "tags": ["a"]}
     shared |= {"date": "2020-01-02", "updated": "2020-01-02"}
     assert listed(site) == [
-        shared | {"id": "rain", "url": "/research/notes/rain", "path": "content/research/notes/rain.mdx"}
+        shared
+        | {"id": "rain", "url": "/research/notes/rain", "path": "content/research/notes/rain.mdx"}
+        | {"revision": post.revision}
     ]
     assert post.path == str(site.root / "content/research/notes/rain.mdx")
     assert header(post).items() >= (shared | {"checked": False}).items()
     assert Path(post.path).read_text().endswith("---\n\nWet.\n")
-    assert sorted(file.name for file in site.root.rglob("*") if file.is_file()) == ["posts.json", "rain.mdx"]
+    assert names(site) == ["posts.json", "rain.mdx", "rain.record.json"]
+    assert "were not checked" in json.loads(site.record_file("rain").read_text())["summary"]
 
 
 def test_files_have_ordinary_permissions(site, tmp_path):
@@ -179,14 +192,19 @@ def test_a_post_that_appeared_since_saving_is_not_overwritten(site, theirs):
     assert (site.root / theirs).read_text() == '[{"slug": "rain"}]'
 
 
-def test_a_crash_before_the_index_mends_on_repeat(site, monkeypatch):
-    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr(posts.index, "encode", lambda entries: 1 / 0)
+@pytest.mark.parametrize("writes", [0, 1, 2])
+def test_a_crash_after_any_write_mends_on_repeat(site, monkeypatch, writes):
+    publish(site, "other", title="Snow")
+    allowed, replace_file = [disk.replace_file] * writes, disk.replace_file
+    monkeypatch.setattr(disk, "replace_file", lambda *arguments: allowed.pop()(*arguments))
+    with pytest.raises(IndexError):
         publish(site)
-    assert site.post_file("rain").exists() and not site.index_file.exists()
+    assert [entry["slug"] for entry in listed(site)] == ["snow"]
 
+    monkeypatch.setattr(disk, "replace_file", replace_file)
     publish(site)
-    assert [entry["slug"] for entry in listed(site)] == ["rain"]
+    assert [entry["slug"] for entry in listed(site)] == ["rain", "snow"]
+    assert len(names(site)) == 5
 
 
 def test_a_full_disk_leaves_the_old_post_whole(site, monkeypatch):
@@ -197,7 +215,8 @@ def test_a_full_disk_leaves_the_old_post_whole(site, monkeypatch):
     monkeypatch.setattr(os, "fsync", full)
     with pytest.raises(SiteError, match="No space left"):
         publish(site, body="Changed.")
-    assert [file.read_text() for file in site.posts_folder.iterdir()] == [first.mdx]
+    assert names(site) == ["posts.json", "rain.mdx", "rain.record.json"]
+    assert site.post_file("rain").read_text() == first.mdx
 
 
 def test_a_site_that_cannot_be_written_is_named(site):
@@ -220,7 +239,58 @@ def test_an_offline_article_goes_only_to_the_preview(site, tmp_path):
     assert not site.root.exists()
 
 
-def test_writing_uses_no_database(site, django_assert_num_queries):
-    post = save(site, title="A\0B", body="C\0D")
-    with django_assert_num_queries(0):
-        write_posts([post], site)
+def test_each_machine_catches_up_with_the_others(site, tmp_path):
+    other = replace(site, root=tmp_path / "other")
+    put(other.index_file, '[{"slug": "foreign"}]')
+    rain, _ = publish(site), publish(site, "snow", title="Snow")
+    save(site, "unwritten", title="Never written")
+    publish(other, "hail", title="Hail")
+    assert [entry["slug"] for entry in listed(other)] == ["hail", "snow", "rain", "foreign"]
+
+    withdraw(rain, site)
+    snow = publish(site, "snow", title="Snow", body="C\0ld.")
+    publish(other, "fog", title="Fog")
+    assert [entry["slug"] for entry in listed(other)] == ["fog", "hail", "snow", "foreign"]
+    assert other.post_file("snow").read_text() == snow.mdx
+    assert not list(other.posts_folder.glob("rain*"))
+
+
+def test_a_late_writer_does_not_bring_back_an_older_state(site):
+    stale = save(site)
+    newer = publish(site, body="Newer.")
+    write_posts([stale], site)
+    assert site.post_file("rain").read_text() == newer.mdx
+
+    withdraw(newer, site)
+    write_posts([stale], site)
+    assert (listed(site), names(site)) == ([], ["posts.json"])
+
+
+def test_a_foreign_file_is_neither_withdrawn_nor_in_the_way_of_other_posts(site, tmp_path):
+    rain, other = publish(site), replace(site, root=tmp_path / "other")
+    put(other.post_file("rain"), "theirs")
+    publish(other, "snow", title="Snow")
+    withdraw(rain, other)
+    assert other.post_file("rain").read_text() == "theirs"
+    assert [entry["slug"] for entry in listed(other)] == ["snow"]
+
+
+def test_the_slug_can_change_until_the_post_is_out(site):
+    save(site)
+    assert save(site, slug="drizzle").slug == publish(site, slug="drizzle").slug == "drizzle"
+    assert save(site, slug="storm").slug == "drizzle"
+
+
+def test_corrections_are_dated_and_stay(site):
+    for _ in range(2):
+        publish(site, published=date(2020, 1, 2), correction="Nothing is out to correct.")
+    for _ in range(2):
+        publish(site, body="Damp.", correction="It was {only}\n<damp>.")
+    publish(site, body="Damp!")
+    post = publish(site, body="Damp!", correction="The source has retracted it.")
+
+    today = post.updated.isoformat()
+    notes = ["It was {only} <damp>.", "The source has retracted it."]
+    assert listed(site)[0]["corrections"] == [{"date": today, "note": note} for note in notes]
+    assert f"> **Correction, {today}.** It was \\{{only\\}} \\<damp>.\n\n> **Correction" in Path(post.path).read_text()
+    assert (post.history.count(), post.date) == (4, date(2020, 1, 2))

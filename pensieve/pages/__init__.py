@@ -1,0 +1,1 @@
+"""What is read outside the desk: the blog, shared previews and the manual."""

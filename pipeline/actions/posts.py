@@ -1,0 +1,157 @@
+"""What people may do to a post that is out. Each change is saved first, so a failed deployment can be repeated."""
+
+from dataclasses import dataclass
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.db import transaction
+
+from memory.provenance import flag
+from pipeline.actions.permissions import require_permission, require_words
+from pipeline.errors import BadInput, InvalidTransition
+from pipeline.models import Artifact, Event, Run
+from pipeline.steps.record import after_an_edit
+from pipeline.steps.releasing import release, save_version
+from publishing.article import Article
+from publishing.markdown import split_title
+from publishing.models import Publication
+from publishing.posts import mark_published
+from publishing.site import LIVE
+
+CHANGE = "publishing.change_publication"
+
+
+@dataclass(frozen=True)
+class Correction:
+    """What is None stays as it is."""
+
+    note: str = ""  # To readers. A typo needs none.
+    body: str | None = None
+    title: str | None = None
+    description: str | None = None
+    replaces: str = ""  # The revision that the editor was looking at.
+
+
+def withdraw_post(slug: str, *, by: User, reason: str) -> Publication:
+    """Take a post off the site. Its versions and its slug are kept, so it can be published again."""
+    require_permission(by, CHANGE)
+    reason = require_words(reason, "a reason for the withdrawal")
+    with transaction.atomic():
+        post = _locked_post(slug)
+        if post.status == Publication.Status.WITHDRAWN:
+            raise InvalidTransition(f"The post '{slug}' is already withdrawn.")
+        if not post.is_withdrawn:
+            post.status = Publication.Status.WITHDRAWING
+            post.save(update_fields=["status"])
+            flag(post.key, f"The post “{post.title}” was withdrawn: {reason}")
+            _log(Event.Kind.WITHDRAWN, post, by, reason)
+    return _put_out(post)
+
+
+def republish_post(slug: str, *, by: User, reason: str) -> Publication:
+    """Put a withdrawn post back as it was."""
+    require_permission(by, CHANGE)
+    reason = require_words(reason, "a reason for publishing it again")
+    with transaction.atomic():
+        post = _locked_post(slug)
+        if not post.is_withdrawn:
+            raise InvalidTransition(f"The post '{slug}' is not withdrawn.")
+        post.status = Publication.Status.SAVED
+        post.save(update_fields=["status"])
+        _log(Event.Kind.PUBLISHED, post, by, reason)
+    return _put_out(post)
+
+
+def correct_post(slug: str, correction: Correction, *, by: User) -> Publication:
+    """Publish a new version without any model. Claims that changed are no longer shown as checked."""
+    require_permission(by, CHANGE)
+    with transaction.atomic():
+        post = _locked_post(slug)
+        if post.is_withdrawn or not post.released:
+            raise InvalidTransition(f"The post '{slug}' is not on the site. Publish it before you correct it.")
+        if correction.replaces not in ("", post.revision):
+            raise InvalidTransition("The post has changed since you opened it. Open it anew, and carry your text over.")
+        article = _corrected(post.as_article(), correction)
+        if article == post.as_article():
+            raise BadInput("Nothing has changed. Change the text, or write a note to readers.")
+        _carry_to_the_draft(post, article, by)
+        post = save_version(article, settings.SITE, key=post.key)
+        _log(Event.Kind.PUBLISHED, post, by, correction.note.strip() or "Mended without a note to readers.")
+    return _put_out(post)
+
+
+def deploy_post(slug: str, *, by: User) -> Publication:
+    """Repeat the writing and deployment of a change that did not get through."""
+    require_permission(by, CHANGE)
+    post = find_post(slug)
+    if not post.released and not post.is_withdrawn:
+        raise InvalidTransition(f"The post '{slug}' has never been on the site. Resume its run, or publish it again.")
+    return _put_out(post)
+
+
+def export_site(*, by: User, deploying: bool = False) -> list[Publication]:
+    """Write every post's files anew from the database, and remove those of withdrawn posts."""
+    require_permission(by, "pipeline.override_run")
+    posts = list(Publication.objects.filter(site=LIVE, released=True).order_by("pk"))
+    release(posts, settings.SITE if deploying else settings.SITE.undeployed())
+    if deploying or not settings.SITE.deploys:
+        mark_published(posts)
+    for post in posts:
+        post.path = str(settings.SITE.post_file(post.slug))
+    Publication.objects.bulk_update(posts, ["path"], batch_size=100)
+    return [post for post in posts if not post.is_withdrawn]
+
+
+def find_post(slug: str) -> Publication:
+    if post := Publication.objects.filter(site=LIVE, slug=slug.replace("\0", "")).first():
+        return post
+    raise BadInput(f"There is no post '{slug}'. `pensieve posts` lists their slugs.")
+
+
+def _locked_post(slug: str) -> Publication:
+    return Publication.objects.select_for_update().get(pk=find_post(slug).pk)
+
+
+def _corrected(article: Article, correction: Correction) -> Article:
+    given = {"body": correction.body, "title": correction.title, "description": correction.description}
+    changes: dict[str, object] = {
+        name: text for name, text in given.items() if text is not None and _differs(text, getattr(article, name))
+    }
+    if "body" in changes:
+        body = "\n" + require_words(correction.body or "", "the text of the post").replace("\r\n", "\n") + "\n"
+        record = article.record and after_an_edit(article.record, article.body, body)
+        changes |= {"body": body, "record": record, "checked": False}
+    return article.model_copy(update={**changes, "correction": correction.note.strip()})
+
+
+def _differs(typed: str, saved: str) -> bool:
+    return typed.strip().splitlines() != saved.strip().splitlines()
+
+
+def _carry_to_the_draft(post: Publication, article: Article, by: User) -> None:
+    """Or else the project's next publication would bring the fault back."""
+    run = _run_of(post)
+    if not run:
+        return
+    labels = {name: getattr(article, name) for name in ("title", "description")}
+    run.project.post_details |= {name: text for name, text in labels.items() if text != getattr(post, name)}
+    run.project.save(update_fields=["post_details"])
+    draft = run.deliverable()
+    if draft and article.body != post.markdown and split_title(draft.text)[1] == post.markdown:
+        text = draft.text.removesuffix(post.markdown) + article.body
+        written = "\n".join(article.record.written_by_people) if article.record else ""
+        Artifact.objects.add_version(run.project_id, draft.name, text, author=by, written=written)
+
+
+def _run_of(post: Publication) -> Run | None:
+    return Run.objects.filter(publication=post).first()
+
+
+def _log(kind: Event.Kind, post: Publication, by: User, reason: str) -> None:
+    Event.objects.create(run=_run_of(post), kind=kind, actor=by, subject=post.path, reason=reason)
+
+
+def _put_out(post: Publication) -> Publication:
+    release([post], settings.SITE)
+    mark_published([post])
+    return post

@@ -1,0 +1,27 @@
+"""The last moves of any change to a post, whether a run or a person makes it."""
+
+from collections.abc import Sequence
+
+from memory.provenance import flag
+from pipeline.models.connections import in_transaction
+from publishing.article import Article
+from publishing.deploy import deploy
+from publishing.models import Publication
+from publishing.posts import save_post, write_posts
+from publishing.site import Site
+
+
+@in_transaction
+def save_version(article: Article, site: Site, *, key: str) -> Publication:
+    """Save a post. If that corrects it, what was learnt from it waits for a person."""
+    earlier = Publication.objects.filter(site=site.name, key=key).values_list("corrections", flat=True).first()
+    post = save_post(article, site, key=key)
+    if post.corrections != (earlier or []) and not post.offline:
+        flag(post.key, f"The post “{post.title}” was corrected: {post.corrections[-1]['note']}")
+    return post
+
+
+def release(posts: Sequence[Publication], site: Site) -> None:
+    """Write and deploy. Call it outside any transaction."""
+    write_posts(posts, site, in_transaction)
+    deploy(posts, site, in_transaction)
