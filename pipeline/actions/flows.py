@@ -7,7 +7,7 @@ from django.db import transaction
 
 from pipeline.actions.permissions import require_permission
 from pipeline.errors import BadInput
-from pipeline.flows.catalog import builtin_flow, builtin_paths, compile_files
+from pipeline.flows.catalog import builtin_flow, builtin_paths, compile_files, source_files
 from pipeline.flows.flow import Flow
 from pipeline.flows.names import NAME
 from pipeline.flows.triggers import brief_after, command_of
@@ -20,6 +20,13 @@ def find_flow(name: str) -> Flow:
     if name in builtin_paths():
         return builtin_flow(name)
     return _stored(name, others=list(builtin_paths())).compiled()
+
+
+def find_source(name: str) -> dict[str, str]:
+    """A flow's files as their author wrote them."""
+    if name in builtin_paths():
+        return source_files(builtin_paths()[name])
+    return dict(_stored(name, others=list(builtin_paths())).files)
 
 
 def all_flows() -> list[Flow]:
@@ -37,8 +44,8 @@ def triggered(text: str) -> tuple[Flow, str] | None:
 
 
 @transaction.atomic
-def save_flow(files: dict[str, str], *, by: User, name: str = "") -> StoredFlow:
-    """Add a flow, or replace the workspace's flow of that name."""
+def save_flow(files: dict[str, str], *, by: User, name: str = "", over: str | None = None) -> StoredFlow:
+    """Add a flow, or replace the one of that name. `over` is the version that its author saw: '' for none."""
     require_permission(by, "pipeline.change_storedflow")
     flow = compile_files(files)
     name = name.strip() or flow.name
@@ -46,6 +53,11 @@ def save_flow(files: dict[str, str], *, by: User, name: str = "") -> StoredFlow:
         raise BadInput(f"'{name}' cannot name a flow. Use up to 60 letters, digits and hyphens.")
     if name.lower() in builtin_paths():
         raise BadInput(f"'{name}' is a built-in flow. Give yours another name.")
+    current = StoredFlow.objects.select_for_update().filter(name=name).first()
+    if current and over not in (None, current.version):
+        raise BadInput(
+            f"{current.author} has saved another flow as '{name}'. Open that one, or give yours another name."
+        )
     _refuse_taken_triggers(flow, name)
     Event.objects.create(kind=Event.Kind.SETTINGS_CHANGED, actor=by, subject=f"flow {name}", reason="Saved.")
     return StoredFlow.objects.update_or_create(name=name, defaults={"files": files, "author": by})[0]

@@ -1,7 +1,9 @@
 """Finds a flow by its name or file, and compiles it from either language."""
 
+import re
 from collections.abc import Mapping
 from functools import cache, lru_cache
+from itertools import filterfalse
 from pathlib import Path
 
 from pipeline.errors import BadInput
@@ -9,9 +11,10 @@ from pipeline.flows.files import BUILTIN, FlowFiles, in_folder
 from pipeline.flows.flow import Flow
 from pipeline.flows.names import is_safe_name
 from pipeline.flows.overrides import apply
+from pipeline.flows.topology.compiler import compile_topology
 from pipeline.flows.validation import validate
 from pipeline.flows.yaml_flow import compile_yaml
-from pipeline.flows.yaml_text import MAX_BYTES, read_text, suggestion
+from pipeline.flows.yaml_text import MAX_BYTES, plain, read_text, suggestion
 
 SUFFIXES = (".at", ".yaml", ".yml")
 MAX_FILES = 300
@@ -47,6 +50,11 @@ def compile_files(files: Mapping[str, str]) -> Flow:
     return _compile_texts(tuple(files.items()))
 
 
+def definition_name(text: str) -> str:
+    """For a flow that was pasted, and so has no file name to tell its language."""
+    return "flow.yaml" if re.match(r"\ufeff?(?:\s|#.*)*+(?:---|[\w-]+:)", text) else "flow.at"
+
+
 def definition_among(files: Mapping[str, str]) -> str:
     found = [name for name in files if name.lower().endswith(SUFFIXES)]
     if len(found) != 1:
@@ -57,12 +65,9 @@ def definition_among(files: Mapping[str, str]) -> str:
 
 @lru_cache(maxsize=200)  # Every page that offers a choice of flows asks for them all.
 def _compile_texts(pairs: tuple[tuple[str, str], ...]) -> Flow:
-    for name, text in pairs:
-        if not is_safe_name(name):
-            raise BadInput(f"'{name}' cannot name a flow's file. Use letters, digits, dots and hyphens.")
-        if "\0" in text:
-            raise BadInput(f"{name} is not text. Save it again as UTF-8.")
-    files = {name: text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n") for name, text in pairs}
+    files = {name: plain(text, name) for name, text in pairs}
+    for name in filterfalse(is_safe_name, files):
+        raise BadInput(f"'{name}' cannot name a flow's file. Use letters, digits, dots and hyphens.")
     origin = definition_among(files)
     return _compile(files[origin], origin, FlowFiles(files.get))
 
@@ -72,7 +77,8 @@ def _is_topology(origin: str) -> bool:
 
 
 def _compile(text: str, origin: str, files: FlowFiles) -> Flow:
-    flow = validate(compile_yaml(text, origin, files), origin)
+    compile_text = compile_topology if _is_topology(origin) else compile_yaml
+    flow = validate(compile_text(text, origin, files), origin)
     for name, preset in flow.presets.items():
         try:
             apply(flow, preset.overrides)

@@ -1,6 +1,6 @@
 """A flow's parts in an editor's words, for its picture, its page and the command line."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from pipeline.flows.conditions import Condition
 from pipeline.flows.flow import DONE, REJECTED, Edge, Flow, Step
@@ -23,6 +23,39 @@ def who(step: Step) -> str:
     return step.agent
 
 
+def outline(flow: Flow) -> Iterator[str]:
+    yield f"{flow.name}: {flow.description}".removesuffix(": ")
+    yield from (f"{label}: {value}" for label, value in flow_facts(flow).items())
+    for step in flow.steps:
+        yield f"\n{step.name} ({who(step)})"
+        yield from (f"  {label}: {value}" for label, value in step_facts(flow, step).items())
+    if flow.notices:
+        yield from ("", *flow.notices)
+
+
+def flow_facts(flow: Flow) -> dict[str, str]:
+    facts = {
+        "Delivers": ", else ".join(flow.deliverable.names),
+        "Trigger": ", ".join(flow.triggers),
+        "Budget": "" if flow.budget_usd is None else f"${flow.budget_usd:,.2f} a run",
+        "Presets": ", ".join(flow.presets),
+        "Settings": ", ".join(f"{name}={value}" for name, value in flow.values.items()),
+    }
+    return {label: value for label, value in facts.items() if value}
+
+
+def step_facts(flow: Flow, step: Step) -> dict[str, str]:
+    facts = {
+        "Reads": ", ".join(" or ".join(wanted.names) for wanted in step.reads),
+        "Writes": step.writes,
+        "Tools": ", ".join(step.tools),
+        "Skipped when": condition_words(step.skip_when) if step.skip_when else "",
+        "Gate": gate_words(flow, step),
+        "Then": " ".join(f"It {_movement(edge)}." for edge in flow.edges_from(step.name)),
+    }
+    return {label: value for label, value in facts.items() if value}
+
+
 def gate_words(flow: Flow, step: Step) -> str:
     values = {f"${name}": value for name, value in flow.values.items()}
     filled = (each.model_copy(update={"value": values.get(str(each.value), each.value)}) for each in step.gate)
@@ -42,13 +75,17 @@ def edge_label(edge: Edge) -> str:
 
 
 def edge_sentence(edge: Edge, taken: Mapping[str, int] = {}) -> str:
+    used = f" ({taken[edge.key]} used)" if taken.get(edge.key) else ""
+    return f"{edge.source} {_movement(edge)}{used}."
+
+
+def _movement(edge: Edge) -> str:
     causes = ["its gate fails"] * edge.on_failure + [condition_words(condition) for condition in edge.when]
     moves = {DONE: "ends the flow", REJECTED: "rejects the run", edge.source: "runs again"}
     move = moves.get(edge.target, f"{'sends the work back' if edge.backward else 'leads'} to {edge.target}")
     when = f" when {' and '.join(causes)}" if causes else ""
     limit = "" if edge.limit is None else f", at most {'once' if edge.limit == 1 else f'{edge.limit} times'}"
-    used = f" ({taken[edge.key]} used)" if taken.get(edge.key) else ""
-    return f"{edge.source} {move}{when}{limit}{used}."
+    return f"{move}{when}{limit}"
 
 
 def _briefly(condition: Condition) -> str:

@@ -5,9 +5,9 @@ frame. An edge to the next frame goes straight down, and any other runs along a 
 """
 
 from dataclasses import dataclass, field
-from graphlib import TopologicalSorter
 
 from pipeline.flows.flow import DONE, REJECTED, Edge, Flow
+from pipeline.flows.graph import in_order
 
 STEP_HEIGHT = 44
 END_HEIGHT = 26
@@ -67,20 +67,15 @@ def _ends(flow: Flow, name: str) -> bool:
 
 
 def _groups(flow: Flow, edges: list[Edge]) -> list[list[str]]:
-    """Steps by layer. Those with the same ways in and out are one group."""
+    """Steps in order. Those with the same ways in and out are one group."""
     forward = [edge for edge in edges if not edge.backward and edge.target != REJECTED]
-    names = [step.name for step in flow.steps]
-    before = {name: [edge.source for edge in forward if edge.target == name] for name in names}
-    depth: dict[str, int] = {}
-    for name in TopologicalSorter(before).static_order():
-        depth[name] = 1 + max((depth[source] for source in before[name]), default=0)
     groups: dict[object, list[str]] = {}
-    for name in sorted(names, key=depth.__getitem__):
+    for name in in_order((step.name for step in flow.steps), edges):
         ways_in = frozenset((edge.source, edge.when, edge.on_failure) for edge in forward if edge.target == name)
         ways_out = frozenset(
             (edge.target, edge.when) for edge in forward if edge.source == name and not edge.on_failure
         )
-        groups.setdefault((ways_in, ways_out), []).append(name)
+        groups.setdefault((name in flow.starts, ways_in, ways_out), []).append(name)
     return [*groups.values(), [DONE]]
 
 

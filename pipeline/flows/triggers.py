@@ -2,13 +2,13 @@
 
 import re
 
-_TRIGGER = re.compile(r"/\w[\w-]*( <[\w-]+>)?")
+_TRIGGER = re.compile(r"/\w[\w-]*( <[\w-]+>)*")
 
 
 def trigger_problem(trigger: str) -> str:
     if _TRIGGER.fullmatch(trigger):
         return ""
-    return f"'{trigger}' is not a trigger. Write a command and at most one argument, such as '/write <TOPIC>'."
+    return f"'{trigger}' is not a trigger. Write a command and its argument, such as '/write <TOPIC>'."
 
 
 def command_of(text: str) -> str:

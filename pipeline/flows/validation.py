@@ -1,6 +1,6 @@
 """What must hold of any flow, however it was written. One that passes always comes to an end."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from pipeline.errors import BadInput
@@ -8,9 +8,12 @@ from pipeline.flows.conditions import Condition
 from pipeline.flows.flow import ENDS, Edge, Flow, Step
 from pipeline.flows.graph import reachable
 from pipeline.flows.kinds import KINDS
+from pipeline.flows.names import NAME, artifact_problem
+from pipeline.flows.triggers import trigger_problem
 from pipeline.flows.yaml_text import suggestion
 
 MAX_STEPS = 100
+MAX_EDGES = 400
 TOOLS = (
     *("web_search", "fetch_url", "search_sources", "search_topics"),
     *("list_files", "read_file", "search_files", "text_statistics"),
@@ -19,10 +22,22 @@ Problem = tuple[int, str]
 
 
 def validate(flow: Flow, origin: str) -> Flow:
-    problems = sorted(set(_unknown_targets(flow))) or sorted({*_shape(flow), *_steps(flow), *_conditions(flow)})
-    if problems:
-        raise BadInput("\n".join(f"{origin}:{line}: {message}" for line, message in problems))
+    if problems := problems_of(flow):
+        raise refusal(origin, problems)
     return flow
+
+
+def problems_of(flow: Flow) -> set[Problem]:
+    return set(_unknown_targets(flow)) or {*_shape(flow), *_steps(flow), *_names(flow), *_conditions(flow)}
+
+
+def refusal(origin: str, problems: Iterable[Problem]) -> BadInput:
+    return BadInput("\n".join(f"{origin}:{line}: {message}" for line, message in sorted(problems)))
+
+
+def is_passable(step: Step) -> bool:
+    """Whether a run may go past it with no result."""
+    return bool(step.skip_when) or step.advisory or not step.enabled
 
 
 def _unknown_targets(flow: Flow) -> Iterator[Problem]:
@@ -37,7 +52,9 @@ def _shape(flow: Flow) -> Iterator[Problem]:
     for step in flow.steps:
         if step.name not in reached:
             yield step.line, f"Nothing leads to '{step.name}'. Add a way to it, or remove it."
-    unbounded = [edge for edge in flow.edges if edge.limit is None]
+    # A step that is passed over goes on whatever the limits of its forward edges.
+    passable = {step.name for step in flow.steps if is_passable(step)}
+    unbounded = [edge for edge in flow.edges if edge.limit is None or (edge.source in passable and not edge.backward)]
     for edge in flow.edges:
         if edge.backward and _is_on_endless_cycle(edge, unbounded):
             yield edge.line, f"The loop from '{edge.source}' to '{edge.target}' has no end. Give it a max."
@@ -65,8 +82,6 @@ def _steps(flow: Flow) -> Iterator[Problem]:
         yield 1, f"No step writes the deliverable '{name}'. {suggestion(name, written)}"
     for step in flow.steps:
         kind = KINDS[step.kind]
-        if step.name in (*ENDS, "retry"):
-            yield step.line, f"'{step.name}' has a meaning of its own. Give the step another name."
         if kind.needs_output and not step.writes:
             yield step.line, f"Step '{step.name}' must name the artifact that it writes."
         if (kind.needs_input or step.reviews) and (not step.reads or step.reads[0].optional):
@@ -76,12 +91,28 @@ def _steps(flow: Flow) -> Iterator[Problem]:
         yield from _inputs(flow, step, written)
 
 
+def _names(flow: Flow) -> Iterator[Problem]:
+    names = [step.name for step in flow.steps]
+    for step in flow.steps:
+        if step.name in (*ENDS, "retry") or names.count(step.name) > 1:
+            yield step.line, f"'{step.name}' has a meaning already. Give the step another name."
+        if not NAME.fullmatch(step.name):
+            yield step.line, f"'{step.name}' cannot name a step. Use up to 60 letters, digits and hyphens."
+        elif step.writes and (problem := artifact_problem(step.writes)):
+            yield step.line, problem
+        if any(other.writes.startswith(f"{step.writes}/") for other in flow.steps if step.writes):
+            yield step.line, f"'{step.writes}' is both a file and a folder. Choose another name."
+    problems = (*map(artifact_problem, _brought(flow)), *map(trigger_problem, flow.triggers))
+    yield from ((1, problem) for problem in problems if problem)
+
+
 def _brought(flow: Flow) -> list[str]:
     return [flow.own_draft.name] if flow.own_draft else []
 
 
 def _inputs(flow: Flow, step: Step, written: list[str]) -> Iterator[Problem]:
-    earlier = {other.writes for other in flow.steps if step.name in reachable(flow.edges, [other.name])}
+    before = reachable(flow.edges, [step.name], upstream=True)
+    earlier = {other.writes for other in flow.steps if other.name in before}
     earlier.update(_brought(flow))
     for wanted in step.reads:
         if not wanted.optional and not set(wanted.names) & earlier:
@@ -113,6 +144,8 @@ def _condition_problem(condition: Condition, known: dict[str, Any]) -> str:
         if name not in known:
             return f"Nothing is called '{name}' here. {suggestion(name, known)}"
     choices, value = known[condition.fact].get("enum"), str(condition.value)
+    if isinstance(condition.value, str) and value[:1] != "$" and condition.operator not in ("==", "!="):
+        return f"'{condition.operator}' compares numbers, and '{value}' is a word. Use == or !=."
     if choices and condition.operator in ("==", "!=") and value[:1] != "$" and condition.value not in choices:
         return f"'{condition.fact}' is never '{value}'. {suggestion(value, map(str, choices))}"
     return ""

@@ -29,7 +29,7 @@ from pipeline.flows.flow import (
 from pipeline.flows.graph import mark_backward
 from pipeline.flows.kinds import KINDS
 from pipeline.flows.names import NAME
-from pipeline.flows.validation import MAX_STEPS
+from pipeline.flows.validation import MAX_EDGES, MAX_STEPS
 from pipeline.flows.yaml_text import YamlText, parse_yaml, suggestion
 
 _one_or_many = BeforeValidator(lambda value: value if isinstance(value, list) else [value])
@@ -116,12 +116,14 @@ def compile_yaml(source: str, origin: str, files: FlowFiles) -> Flow:
     written = text.validated(WrittenFlow)
     steps = tuple(_step(name, step, text) for name, step in written.steps.items())
     parameters = _parameters(written, steps)
-    starts = (steps[0].name,)
+    starts, edges = (steps[0].name,), list(_edges(written, text))
+    if len(edges) > MAX_EDGES:
+        raise text.error(("steps",), f"A flow may have {MAX_EDGES} edges. Simplify it.")
     return Flow(
         **{key: value for key, value in written if key not in ("steps", "parameters")},
         steps=steps,
         starts=starts,
-        edges=mark_backward(list(_edges(written, text)), starts),
+        edges=mark_backward(edges, starts),
         parameters=parameters,
         files=_files(steps, parameters, files, text),
     )

@@ -1,5 +1,6 @@
 """YAML that people write, with every error traced to its line."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -18,13 +19,26 @@ KeyPath = Sequence[str | int]
 
 def read_text(path: Path) -> str:
     try:
-        if path.stat().st_size > MAX_BYTES:
-            raise BadInput(f"{path} is over the limit of {MAX_BYTES:,} bytes.")
-        return path.read_text(encoding="utf-8-sig")
+        with path.open("rb") as file:
+            return decoded(file.read(MAX_BYTES + 1), str(path))
     except OSError as error:
         raise BadInput(f"Cannot read {path}: {error.strerror}.") from None
+
+
+def decoded(data: bytes, origin: str) -> str:
+    if len(data) > MAX_BYTES:
+        raise BadInput(f"{origin} is over the limit of {MAX_BYTES:,} bytes.")
+    try:
+        return plain(data.decode(), origin)
     except UnicodeDecodeError:
-        raise BadInput(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
+        raise BadInput(f"{origin} is not UTF-8 text. Save it again as UTF-8.") from None
+
+
+def plain(text: str, origin: str) -> str:
+    """The same text from whichever system it was saved on."""
+    if re.search("[\0\ud800-\udfff]", text):
+        raise BadInput(f"{origin} is not UTF-8 text. Save it again as UTF-8.")
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:

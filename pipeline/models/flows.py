@@ -22,5 +22,9 @@ class StoredFlow(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    @property
+    def version(self) -> str:
+        return self.updated_at.isoformat()
+
     def compiled(self) -> Flow:
         return compile_files(self.files).model_copy(update={"name": self.name})
