@@ -60,7 +60,7 @@ def _inputs(run: Run, step: Step, files: dict[str, int]) -> list[int]:
     """A review that an editor has since switched off spoke of another draft."""
     outdated = {other.writes for other in run.plan.steps if other.reviews and not other.enabled}
     found = ([files[name] for name in wanted.names if name in files.keys() - outdated] for wanted in step.reads)
-    return [choices[0] for choices in found if choices]
+    return list(dict.fromkeys(choices[0] for choices in found if choices))
 
 
 def _alone_holds_locked(artifact: int, inputs: list[int], locked: list[str]) -> bool:

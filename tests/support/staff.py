@@ -26,7 +26,7 @@ def shown_sentences(asked):
 
 def in_own_words(sentence):
     """Says all that the sentence says, with no long run of its words."""
-    return re.sub(r"((?:\S+ ){8})(?=\S)", r"\1indeed ", sentence)
+    return re.sub(r"((?:\S+ ){5})(?=\S)", r"\1indeed ", sentence)
 
 
 def paragraphs_of(sentences):
