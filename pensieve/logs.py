@@ -25,6 +25,7 @@ _LOOKS_SECRET = [
         r"((?:key|token|secret|password|signature|sessionid)=)[^\s&'\"]+",
         r"((?:api[_-]?key|token|secret|password)['\"]\s*:\s*['\"])[^'\"]+",
         r"(x-api-key:\s*)\S+",
+        r"(/preview/)[\da-f-]{36}",
         r"()\b(?:sk-|tvly-|whsec_|pensieve_)[\w-]{32,}",
     )
 ]

@@ -3,6 +3,7 @@
 import os
 import shlex
 import shutil
+import socket
 from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
@@ -51,6 +52,13 @@ def worker() -> str:
     if runs or queued:
         raise PensieveError(f"No worker is running, and work waits (runs: {runs}; deliveries: {queued}). {advice}")
     raise Caution(f"No worker is running. `pensieve write` needs none; the desk and the API do. {advice}")
+
+
+def own_worker() -> str:
+    """For a container's health check, which another machine's worker must not pass."""
+    if not Worker.objects.alive().filter(name__startswith=f"{socket.gethostname()}:").exists():
+        raise PensieveError("No worker is running on this machine. Start one with `pensieve worker`.")
+    return "A worker is running on this machine."
 
 
 def model() -> str:

@@ -11,7 +11,8 @@ from pipeline.errors import BadInput, PensieveError
 from publishing.errors import PublishingError
 
 CHECKS = ("settings", "database", "migrations", "worker", "model", "search", "site", "mail", "deliveries")
-NEEDS = {"migrations": "database", "worker": "migrations", "mail": "migrations", "deliveries": "migrations"}
+ON_REQUEST = ("own-worker",)
+NEEDS = {"migrations": "database"} | dict.fromkeys(("worker", "own-worker", "mail", "deliveries"), "migrations")
 
 
 class Caution(Exception):
@@ -27,12 +28,13 @@ class Finding:
 
 def examine(only: Collection[str] = ()) -> Iterator[Finding]:
     """What a check needs is checked too, and is reported if it is at fault."""
-    if unknown := sorted(set(only) - set(CHECKS)):
-        raise BadInput(f"There is no check {unknown[0]}. Choose from {', '.join(CHECKS)}.")
+    known = CHECKS + ON_REQUEST
+    if unknown := sorted(set(only) - set(known)):
+        raise BadInput(f"There is no check {unknown[0]}. Choose from {', '.join(known)}.")
     asked = set(only or CHECKS)
     wanted = {needed for name in asked for needed in _with_needs(name)}
     faulty: list[str] = []
-    for name in (name for name in CHECKS if name in wanted):
+    for name in (name for name in known if name in wanted):
         if cause := next((needed for needed in _with_needs(name) if needed in faulty), None):
             finding = Finding(name, "skipped", f"Mend the {cause} first.")
         elif (finding := _make(name)).status == "fault":
@@ -60,7 +62,7 @@ def _check(name: str) -> Callable[[], str]:
         return _settings
     from pensieve.doctor import checks  # It can be imported only once the settings have loaded.
 
-    check: Callable[[], str] = getattr(checks, name)
+    check: Callable[[], str] = getattr(checks, name.replace("-", "_"))
     return check
 
 

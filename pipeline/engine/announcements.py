@@ -10,6 +10,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django_q.tasks import async_task
 
+from pipeline.flows.routing import Halt
 from pipeline.models import Event, Run
 from pipeline.models.hooks import ANNOUNCED, Delivery, Webhook
 from publishing.models import Publication
@@ -27,7 +28,7 @@ HEADLINES: dict[str, str] = {
 def announce(event: Event) -> None:
     """Call this in the event's transaction, once the run and its post are saved. Most kinds concern nobody."""
     transaction.on_commit(lambda: logger.info("Event: %s", event.kind, extra={"run_id": event.run_id}))
-    if event.kind not in ANNOUNCED:
+    if event.kind not in ANNOUNCED or _waits_only_for_its_date(event):
         return
     webhooks = [webhook for webhook in Webhook.objects.filter(active=True) if event.kind in webhook.kinds]
     editors = list(editors_to_mail()) if settings.MAIL_EDITORS else []
@@ -50,6 +51,10 @@ def wake_a_sender() -> None:
 def editors_to_mail() -> QuerySet[User]:
     editors = User.objects.filter(Q(is_superuser=True) | Q(groups__name="editor"), is_active=True)
     return editors.exclude(email="").distinct()
+
+
+def _waits_only_for_its_date(event: Event) -> bool:
+    return event.kind == Event.Kind.NEEDS_EDITOR and event.run is not None and event.run.halt_reason == Halt.SCHEDULED
 
 
 class News:

@@ -1,6 +1,7 @@
 """Who is told when something happens, and whether the word reached them."""
 
 import secrets
+from datetime import datetime
 from ipaddress import ip_network
 from typing import Self
 from urllib.parse import urlsplit
@@ -93,3 +94,8 @@ class Delivery(models.Model):
 
     def __str__(self) -> str:
         return f"Delivery {self.pk}"
+
+    @property
+    def results(self) -> list[tuple[datetime, str]]:
+        """Newest first."""
+        return [(datetime.fromisoformat(entry["at"]), entry["result"]) for entry in reversed(self.log)]
