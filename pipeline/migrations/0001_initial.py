@@ -905,6 +905,10 @@ class Migration(migrations.Migration):
             model_name="run",
             index=models.Index(fields=["status"], name="pipeline_ru_status_9088cf_idx"),
         ),
+        migrations.AddIndex(
+            model_name="run",
+            index=models.Index(fields=["flow", "offline"], name="pipeline_ru_flow_3a2d89_idx"),
+        ),
         migrations.AddConstraint(
             model_name="run",
             constraint=models.UniqueConstraint(
@@ -920,6 +924,20 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="source",
             constraint=models.UniqueConstraint(fields=("project", "snapshot"), name="one_source_per_snapshot"),
+        ),
+        migrations.AddIndex(
+            model_name="stage",
+            index=models.Index(
+                fields=["step", "started_at", "verdict", "duration", "cost_usd", "unpriced_tokens", "run"],
+                name="stages_by_step",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="stage",
+            index=models.Index(
+                fields=["started_at", "step", "verdict", "duration", "cost_usd", "unpriced_tokens", "run"],
+                name="stages_by_time",
+            ),
         ),
         migrations.AddConstraint(
             model_name="stage",
