@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 HALT_CHOICES = [(halt.value, halt.value.replace("_", " ")) for halt in Halt]
 PAUSE_CHOICES = [(mode.value, mode.value.replace("_", " ")) for mode in PauseMode]
+CHARTED = ("verdict", "duration", "cost_usd", "unpriced_tokens", "run")
 
 
 class Project(models.Model):
@@ -101,7 +102,7 @@ class Run(models.Model):
 
     class Meta:
         ordering = ["-pk"]
-        indexes = [models.Index(fields=["status"])]
+        indexes = [models.Index(fields=["status"]), models.Index(fields=["flow", "offline"])]
         constraints = [
             models.UniqueConstraint(
                 fields=["project"], condition=~Q(status__in=["completed", "rejected"]), name="one_active_run"
@@ -200,6 +201,11 @@ class Stage(models.Model):
 
     class Meta:
         ordering = ["pk"]
+        # The lab log's charts are summed from these without reading a row.
+        indexes = [
+            models.Index(fields=["step", "started_at", *CHARTED], name="stages_by_step"),
+            models.Index(fields=["started_at", "step", *CHARTED], name="stages_by_time"),
+        ]
         constraints = [models.UniqueConstraint(fields=["run", "step", "cycle"], name="one_stage_per_visit")]
 
     def __str__(self) -> str:
