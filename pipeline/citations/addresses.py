@@ -19,6 +19,15 @@ def find_addresses(text: str) -> Iterator[tuple[int, str]]:
         yield match.start(), address + ")" * min(unclosed, closers)
 
 
+def is_web_address(target: str) -> bool:
+    return target.lower().startswith(("http://", "https://", "www."))
+
+
+def leads_off_the_web(target: str) -> bool:
+    """A relative path, a mailbox or the like: neither a page, nor a source's id, nor a marker."""
+    return not is_web_address(target) and not re.fullmatch(r"S\d+|\[.*\]", target)
+
+
 def comparable(address: str) -> str:
     """Without what does not change the page: the fragment, escapes, a last slash and the host's case."""
     address = unquote(address.partition("#")[0]).rstrip("/")

@@ -40,10 +40,13 @@ class Case:
         return bool(self.sources) or not (self.is_own or self.is_factual)
 
 
-def open_cases(pieces: Sequence[Claim], sources: Mapping[str, SourceText], own: Snapshot) -> list[Case]:
+def open_cases(
+    pieces: Sequence[Claim], sources: Mapping[str, SourceText], own: Snapshot, *, by_anyone: bool = False
+) -> list[Case]:
     by_address = ids_by_address(sources)
+    by_id = {source for source in sources if sources[source].has_known_id}
     targets = {target for piece in pieces for target in piece.cites + piece.covered_by}
-    ids = {target: target if target in sources else by_address.get(comparable(target)) for target in targets}
+    ids = {target: target if target in by_id else by_address.get(comparable(target)) for target in targets}
     cited = [snapshot_of(sources[source]) for source in set(ids.values()) if source]
     known = [*map(snapshot_of, sources.values()), own]
 
@@ -54,13 +57,21 @@ def open_cases(pieces: Sequence[Claim], sources: Mapping[str, SourceText], own: 
     def open_case(piece: Claim) -> Case:
         named = dict.fromkeys(piece.cites + piece.covered_by)
         figures, quotations = asserted_figures(piece.checkable, known), quotations_in(piece)
+        if by_anyone and not piece.is_claim:
+            # No model wrote these labels, and "Notes from 2023" or "vol. 12" asks for no source.
+            figures = [each for each in figures if piece.place == "heading" and (each.percentages or each.currency)]
+            quotations = []
+        # In "I built it with [Django](…)", the link only says what is meant.
+        may_be_own = not piece.has_citation or (
+            by_anyone and not quotations and all(each.is_casual for each in figures)
+        )
         return Case(
             claim=piece,
             sources=tuple(dict.fromkeys(sources[source] for target in named if (source := ids[target]))),
             unretrieved=tuple(target for target in named if not ids[target] and not is_mentioned(piece, target)),
             figures=tuple(figures),
             quotations=tuple(quotations),
-            is_own=not piece.has_citation and _is_own(piece, figures, quotations, own),
+            is_own=may_be_own and _is_own(piece, figures, quotations, own),
         )
 
     return [open_case(piece) for piece in pieces]

@@ -34,6 +34,7 @@ class Claim:
     cites: tuple[str, ...] = ()  # Ids, addresses, and markers such as "[5]" that have no reference.
     bare: tuple[str, ...] = ()  # Addresses that were only written out, and so may be mentioned rather than cited.
     covered_by: tuple[str, ...] = ()  # With no citation of its own: the one that closes or introduces its block.
+    is_item: bool = False  # Of a list or a table.
 
     @property
     def is_claim(self) -> bool:
@@ -64,6 +65,7 @@ class _Reader:
         for node, before, pieces, after in zip(nodes, [[], *read], read, [*read[1:], []], strict=False):
             if node.type in _INTRODUCED:
                 pieces = _cover(pieces, _source_line(after) or _lead_in(before))
+                pieces = [replace(piece, is_item=node.type != "blockquote") for piece in pieces]
             elif node.type == "paragraph":
                 pieces = _cover(pieces, _source_line(after))
             yield from pieces

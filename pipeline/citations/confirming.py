@@ -5,13 +5,13 @@ import re
 from collections.abc import Iterator, Sequence
 
 from memory.words import STOP_WORDS, stem
-from pipeline.citations.figures import Figure, find_figures, stated_figures
-from pipeline.citations.names import MONTH
+from pipeline.citations.figures import MONTH, Figure, find_figures, stated_figures
 from pipeline.citations.numerals import SCALES
 from pipeline.citations.questions import Derivation
 from pipeline.citations.units import convert, is_unit
 
 _MONTH_BEFORE, _MONTH_AFTER = re.compile(rf"\b{MONTH}\.? $", re.I), re.compile(rf"(?:\w\w)? (?:of )?{MONTH}\b", re.I)
+_MONTH_OF_A_YEAR = re.compile(rf"\b({MONTH})\.?(?: \d\d?(?:\w\w)?)?,? $", re.IGNORECASE)
 _ANOTHER_YEAR = re.compile(
     r"\b(?:last|next|previous|following|coming|past|an?) (?:year|season|spring|summer|autumn|fall|winter|month|"
     rf"{MONTH})\b|昨年|去年|来年|翌年|前年|明年",
@@ -34,13 +34,28 @@ def unconfirmed_figures(
     def is_confirmed(figure: Figure) -> bool:
         known = stated + dated if figure.is_year or _is_day(figure) else stated
         return (
-            any(map(figure.is_stated_by, known))
+            (any(map(figure.is_stated_by, known)) and not _is_misplaced(figure, stated, dated))
             or _stands_in_a_column_of_percentages(figure, stated, text)
             or any(_follows(figure, derivation, stated + dated, text) for derivation in derivations)
             or (figure.is_casual and not _is_disputed(figure, stated))
         )
 
     return [figure for figure in figures if not is_confirmed(figure)]
+
+
+def _is_misplaced(year: Figure, stated: Sequence[Figure], dated: Sequence[Figure]) -> bool:
+    """ "April 2015", where the evidence has "April 2014", and has 2015 only with another month or name."""
+    if not year.is_year or not (owners := _owners(year)) or any(map(year.is_stated_by, dated)):
+        return False
+    same = [_owners(other) for other in stated if year.is_stated_by(other)]
+    rivals = [other for other in stated if other.is_year and not year.is_stated_by(other)]
+    return all(theirs and not theirs & owners for theirs in same) and any(_owners(other) & owners for other in rivals)
+
+
+def _owners(year: Figure) -> set[str]:
+    """The month before a year, and the name after it."""
+    month, name = _MONTH_OF_A_YEAR.search(year.before), re.match(r" ([A-Z][a-z]+)", year.after)
+    return {*([month[1][:3].lower()] if month else []), *([stem(name[1].lower())] if name else [])}
 
 
 def _is_day(figure: Figure) -> bool:

@@ -7,19 +7,23 @@ from itertools import chain, islice
 from memory.ranking import best_first
 from memory.words import terms
 from pipeline.citations.claims import Claim
-from pipeline.citations.figures import find_figures, stated_figures
-from pipeline.citations.names import MONTH, names_a_part
+from pipeline.citations.figures import MONTH, find_figures, stated_figures
+from pipeline.citations.names import names_a_part
 from pipeline.citations.questions import Excerpt, Question, Sentence
 from pipeline.citations.sources import Snapshot, SourceText, snapshot_of
 from pipeline.library.sentences import is_heading, quotation_spans
 
 _WORDS_PER_CLAIM = 600
+# With the judge's prompt and schema, this keeps a call about one claim within 1,800 tokens.
+_CHARACTERS_PER_CLAIM = 4050
+_CHARACTERS_PER_NUMBER = 4
 _FEWEST_WORDS_PER_SOURCE = 300
 # Each sentence costs its number too, and a menu has hundreds of one-word sentences.
 _MOST_SENTENCES = 50
 _NEIGHBOUR_WEIGHT = 0.3
 _CONTEXT_WEIGHT = 0.2
 _SEARCHED_FOR_FIGURES = 100
+_WORDS_OF_CONTEXT = 40
 _LONGEST_CONTEXT = 300
 _DATE = re.compile(
     rf"\b{MONTH}\b.{{0,8}}\b\d{{4}}\b|\b\d{{4}}[-/年]\d\d?[-/月]\d|\b\d\d?[/.]\d\d?[/.]\d\d", re.IGNORECASE
@@ -28,7 +32,7 @@ _DATE = re.compile(
 
 def ask_about(claim: Claim, sources: Sequence[SourceText]) -> Question:
     words = max(_WORDS_PER_CLAIM // max(len(sources), 1), _FEWEST_WORDS_PER_SOURCE)
-    context = claim.before[-_LONGEST_CONTEXT:]
+    context = " ".join(claim.before.split()[-_WORDS_OF_CONTEXT:])[-_LONGEST_CONTEXT:]
     text = f"“{claim.text}”" if claim.place == "block quote" and claim.text[0] not in '“"' else claim.text
     excerpts = tuple(_excerpt(text, context, source, words) for source in sources)
     return Question(claim=text, context=context, excerpts=excerpts)
@@ -49,6 +53,8 @@ def _excerpt(claim: str, context: str, source: SourceText, words: int) -> Excerp
 def _choose(claim: str, context: str, snapshot: Snapshot, words: int) -> set[int]:
     ranked = _ranked(claim, context, snapshot)
     chosen = {0, *ranked[:1], *_quoted(claim, snapshot)}
+    room = (_CHARACTERS_PER_CLAIM - len(claim) - len(context)) * words // _WORDS_PER_CLAIM
+    room -= sum(_size(snapshot, number) for number in chosen)
     words -= sum(snapshot.lengths[number] for number in chosen)
     wanted = chain(
         _holding_figures(claim, snapshot, ranked),
@@ -59,10 +65,15 @@ def _choose(claim: str, context: str, snapshot: Snapshot, words: int) -> set[int
         range(len(snapshot.sentences)),
     )
     for number in islice(wanted, 10 * _MOST_SENTENCES):
-        if number not in chosen and snapshot.lengths[number] <= words and len(chosen) < _MOST_SENTENCES:
+        fits = snapshot.lengths[number] <= words and _size(snapshot, number) <= room
+        if fits and number not in chosen and len(chosen) < _MOST_SENTENCES:
             chosen.add(number)
-            words -= snapshot.lengths[number]
+            words, room = words - snapshot.lengths[number], room - _size(snapshot, number)
     return chosen
+
+
+def _size(snapshot: Snapshot, number: int) -> int:
+    return len(snapshot.sentences[number]) + _CHARACTERS_PER_NUMBER
 
 
 def _ranked(claim: str, context: str, snapshot: Snapshot) -> list[int]:

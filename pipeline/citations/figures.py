@@ -12,6 +12,12 @@ from pipeline.citations.units import convert
 
 Hedge = Literal["", "about", "over", "under"]
 
+MONTH = (
+    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?"
+    r"|nov(?:ember)?|dec(?:ember)?)"
+)
+
+_BEFORE_A_SHORT_YEAR = re.compile(rf"(?:(?<!\w)['’]|\d/\d\d?/|\b\d\d?[ -]{MONTH}[ -])$", re.IGNORECASE)
 _REACH = 40
 _PERCENT = re.compile(r"[ -]?(?:%|per ?cent|pct\b|pp\b|パーセント|割)", re.IGNORECASE)
 _UNIT = re.compile(r"(?:st|nd|rd|th)?\+?[ -]?(?:°|degrees )?([^\W\d_]+2?)")
@@ -131,7 +137,7 @@ def _in_context(numeral: Numeral, text: str) -> Figure:
     values, percent = numeral.values, _PERCENT.match(after)
     if percent and percent[0].endswith("割"):
         values = tuple(10 * value for value in values)
-    if re.fullmatch(r"\d\d", written) and re.search(r"(?:(?<!\w)['’]|\d/\d\d?/)$", before):
+    if re.fullmatch(r"\d\d", written) and _BEFORE_A_SHORT_YEAR.search(before):
         values += (1900 + values[0], 2000 + values[0])
     if percent or numeral.is_share:
         return Figure(written, before, after, (), values, numeral.step, numeral.is_casual and not percent)

@@ -1,6 +1,5 @@
 """Putting questions to a model and reading its answers. Calling it is the caller's business."""
 
-import math
 import re
 from collections.abc import Iterable, Sequence
 from importlib.resources import files
@@ -8,21 +7,17 @@ from typing import Any, get_args
 
 from pydantic import BaseModel, ValidationError, field_validator
 
-from memory.words import count_words
 from pipeline.citations.questions import Answer, Derivation, Excerpt, Finding, Operation, Question, Reference
 
 JUDGE_PROMPT = files(__package__).joinpath("judge.md").read_text(encoding="utf-8")
 
-# Answers are written one after another, so the number of claims decides how long a call takes.
-_CLAIMS_PER_BATCH = 12
-_WORDS_PER_BATCH = 7500
-_UNCITED_PER_CLAIM = 3
 _MARKER = re.compile(r"<(?=\s*/?\s*(?:sources?|claims?|before|text)\b)", re.IGNORECASE)
 _REFERENCE = re.compile(r"\[?(?:(.+):)?\s*(\d{1,9})\]?")
 
 
-def _record(**properties: dict[str, Any]) -> dict[str, Any]:
-    return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
+def _record(*, optional: str = "", **properties: dict[str, Any]) -> dict[str, Any]:
+    required = [name for name in properties if name != optional]
+    return {"type": "object", "properties": properties, "required": required, "additionalProperties": False}
 
 
 def _list_of(items: dict[str, Any]) -> dict[str, Any]:
@@ -41,8 +36,12 @@ _VERDICT = _record(
     derived=_list_of(_DERIVATION),
     note={"type": "string"},
     verdict={"type": "string", "enum": list(get_args(Finding))},
+    optional="derived",
 )
-ANSWER_SCHEMA: dict[str, Any] = {"title": "Verdicts", **_record(verdicts=_list_of(_VERDICT))}
+ANSWER_SCHEMA: dict[str, Any] = {
+    "title": "Verdicts",
+    **_record(verdicts=_list_of(_VERDICT), opinion=_list_of({"type": "integer"}), optional="opinion"),
+}
 
 
 class _Verdict(BaseModel):
@@ -60,19 +59,11 @@ class _Verdict(BaseModel):
 
 class _Verdicts(BaseModel):
     verdicts: list[_Verdict]
+    opinion: list[int] = []
 
-
-def batches(questions: Sequence[Question]) -> list[list[Question]]:
-    """Groups of about equal size, in which claims on one source stay together and share its sentences."""
-    total = sum(map(_weight, questions))
-    limit = total / max(math.ceil(total / _CLAIMS_PER_BATCH), 1)
-    groups: list[list[Question]] = []
-    for question in sorted(questions, key=lambda asked: sorted(excerpt.source for excerpt in asked.excerpts)):
-        if groups and sum(map(_weight, groups[-1])) < limit and _words([*groups[-1], question]) <= _WORDS_PER_BATCH:
-            groups[-1].append(question)
-        else:
-            groups.append([question])
-    return groups
+    def each(self) -> list[_Verdict]:
+        only_listed = set(self.opinion) - {verdict.claim for verdict in self.verdicts}
+        return [*self.verdicts, *(_Verdict(claim=number, verdict="opinion") for number in only_listed)]
 
 
 def present(batch: Sequence[Question]) -> str:
@@ -98,14 +89,6 @@ def read_answers(batch: Sequence[Question], data: object) -> list[Answer]:
     if faults:
         raise ValueError(" ".join([*faults, f"Answer again with one verdict for each of claims 1 to {len(batch)}."]))
     return answers
-
-
-def _weight(question: Question) -> float:
-    return 1 if question.excerpts else 1 / _UNCITED_PER_CLAIM
-
-
-def _words(batch: Iterable[Question]) -> int:
-    return sum(count_words(text) for sentences in _shown(batch).values() for text in sentences.values())
 
 
 def _shown(batch: Iterable[Question]) -> dict[str, dict[int, str]]:
@@ -139,7 +122,7 @@ def _attribute(value: str) -> str:
 
 def _parse(data: object) -> list[_Verdict]:
     try:
-        return _Verdicts.model_validate(data).verdicts
+        return _Verdicts.model_validate(data).each()
     except ValidationError as error:
         faults = [f"{'.'.join(map(str, fault['loc'])) or 'the reply'}: {fault['msg']}" for fault in error.errors()[:5]]
         raise ValueError(f"The reply does not fit the schema ({'; '.join(faults)}).") from None
@@ -150,7 +133,9 @@ def _answer(question: Question, given: Sequence[_Verdict], shown: dict[str, dict
         raise ValueError("has more than one verdict." if given else "has no verdict.")
     verdict, cited = given[0], [excerpt.source for excerpt in question.excerpts]
     if not cited:
-        return Answer(verdict="opinion" if verdict.verdict == "opinion" else "unsupported", note=verdict.note)
+        # "Supported" by nothing is no objection, and no credit either. Code has dealt with figures and quotations.
+        has_no_objection = verdict.verdict in ("opinion", "supported")
+        return Answer(verdict="opinion" if has_no_objection else "unsupported", note=verdict.note)
     sentences = tuple(_reference(written, cited, shown) for written in verdict.evidence)
     if verdict.verdict == "supported" and not sentences:
         raise ValueError("is called supported, but has no evidence. Give the sentences that support it.")

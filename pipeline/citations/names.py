@@ -4,21 +4,20 @@ import re
 from collections.abc import Sequence
 
 from memory.words import STOP_WORDS
-from pipeline.citations.figures import Figure, find_figures
+from pipeline.citations.figures import MONTH, Figure, find_figures
 from pipeline.citations.sources import Snapshot
 from pipeline.citations.units import is_unit
-
-MONTH = (
-    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?"
-    r"|nov(?:ember)?|dec(?:ember)?)"
-)
 
 _NUMBERING = re.compile(r"^\W*\d{1,2}(?:\.\d{1,2})*[.):] |(?<!\w)\(\d\)|(?<=[:;,] )\d\)")
 _IDIOM = re.compile(
     r"\b(?:24/7|[1-4]D|[2-6]G|[48]K|2FA|1:1|50[/-]50|401\(k\)|21st[- ]century|twenty-first[- ]century)(?!\w)"
 )
 _DATE_PADDING = re.compile(r"(?<=\d{4}-)\d\d(?=-\d\d)|(?<=\d:)00\b")
-_OWN_PART = re.compile(r"\b(?:step|part|table|figure|option|example|lesson|reason|myth|tip|phase|question) #?$", re.I)
+# After a name or a dash, "Part 2" belongs to a title.
+_OWN_PART = re.compile(
+    r"(?:^\W*|\b[a-z]+,? \(?|^\w+ |[.:] )"
+    r"(?i:step|part|table|figure|option|example|lesson|reason|myth|tip|phase|question) #?$"
+)
 _OWN_COUNT = re.compile(
     r" (?:\w+ )?(?:ways|reasons|lessons|steps|things|questions|tips|takeaways|myths|mistakes|ideas|differences)\b", re.I
 )

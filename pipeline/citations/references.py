@@ -23,6 +23,7 @@ _AUTHOR_AND_YEAR = re.compile(r"\((?:1[5-9]|20)\d\d[a-z]?\)[.,:]|^(?:See|Source|
 class References:
     def __init__(self, tree: SyntaxTreeNode) -> None:
         self.entries: dict[SyntaxTreeNode, list[Inline]] = {}
+        self.unlinked: dict[str, str] = {}  # The words of each reference that has no link, by its marker.
         self._targets: dict[str, list[str]] = {}
         self._read_lists(tree.children)
         for node in tree.walk():
@@ -71,6 +72,8 @@ class References:
             marker = entry.marks.pop(0).target
         if marker and (targets := _cited([entry])):
             self._targets.setdefault(marker, []).extend(targets)
+        elif marker:
+            self.unlinked[marker] = entry.text
 
     def _read_footnote(self, note: SyntaxTreeNode) -> None:
         marker, inlines = f"[^{note.meta['label']}]", _inlines(note)
@@ -78,6 +81,7 @@ class References:
         is_reference = len(inlines) == 1 and _names_a_work(inlines[0], linked=bool(targets))
         if is_reference:
             self.entries[note] = inlines
+            self.unlinked |= {} if targets else {marker: inlines[0].text}
         # A note that only remarks cites nothing, but a work without a link is a source that was never retrieved.
         self._targets.setdefault(marker, []).extend(targets or [marker] * is_reference)
 

@@ -1,9 +1,10 @@
 """The verdict on a case: the judge's answer, where code does not overrule it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from pipeline.citations.addresses import comparable
 from pipeline.citations.cases import Case, subject_of
 from pipeline.citations.confirming import unconfirmed_figures
 from pipeline.citations.figures import Figure
@@ -54,9 +55,14 @@ def rule_on_cited(case: Case, answer: Answer) -> CheckedClaim:
     return _checked(case, verdict, note, figures, quotations, evidence=pointed + quoted)
 
 
-def rule_on_unretrieved(case: Case) -> CheckedClaim:
-    note = f"Nothing was retrieved for {_listed(case.unretrieved)}. Cite a listed source by its id, or cut this."
-    return _checked(case, "unreachable", note)
+def rule_on_unretrieved(case: Case, causes: Mapping[str, str]) -> CheckedClaim:
+    """`causes` says, by comparable address, why a page that was asked for gave no text."""
+    failed = {target: causes[comparable(target)] for target in case.unretrieved if comparable(target) in causes}
+    notes = [f"{target} could not be read: {cause.rstrip('.')}." for target, cause in failed.items()]
+    notes += ["Mend the link, or cite another source."] if failed else []
+    if unknown := [target for target in case.unretrieved if target not in failed]:
+        notes.append(f"Nothing was retrieved for {_listed(unknown)}. Cite a source that was, or cut this.")
+    return _checked(case, "unreachable", " ".join(notes))
 
 
 def rule_on_uncited(case: Case, answer: Answer | None, established: Established) -> CheckedClaim:
@@ -163,6 +169,7 @@ def _checked(
         text=case.claim.text or " ".join(case.claim.cites),
         line=case.claim.line,
         verdict=verdict,
+        cites=tuple(dict.fromkeys(case.claim.cites + case.claim.covered_by)),
         sources=tuple(source.id for source in case.sources),
         evidence=tuple(sorted(set(evidence), key=lambda sentence: (sentence.source, sentence.number))),
         unretrieved=case.unretrieved,

@@ -31,6 +31,7 @@ class SourceText:
     aliases: tuple[str, ...] = ()
     publisher: str = ""
     published: str = ""
+    has_known_id: bool = True  # False for a page fetched during the audit: the writer cannot have meant its id.
 
 
 class Snapshot:

@@ -1,5 +1,7 @@
 """The audit's result."""
 
+import hashlib
+import json
 from collections import Counter
 from typing import Literal
 
@@ -24,18 +26,36 @@ class Borrowing(Frozen):
     words: str
 
 
+class Lead(Frozen):
+    """A source that a claim does not cite, and that would carry it or else contradicts it."""
+
+    source: str
+    title: str
+    url: str = ""
+    carries: bool
+    evidence: tuple[Evidence, ...]
+
+
 class CheckedClaim(Frozen):
     text: str
     line: int
     verdict: Verdict
+    paragraph: int = 1
+    cites: tuple[str, ...] = ()  # As written, or as they cover it.
     sources: tuple[str, ...] = ()
     evidence: tuple[Evidence, ...] = ()
     unretrieved: tuple[str, ...] = ()  # Ids, links and markers that lead to no snapshot.
     unconfirmed: tuple[str, ...] = ()  # Figures and quotations.
     borrowed: tuple[Borrowing, ...] = ()
+    leads: tuple[Lead, ...] | None = None  # None where nobody looked.
     vouched: bool = False  # An editor answers for it, whatever the verdict.
     note: str = ""
     key: str = ""  # The question's, if a judge was asked.
+
+    @property
+    def identity(self) -> str:
+        """The same for this exact sentence with these citations, wherever it stands."""
+        return hashlib.sha256(json.dumps([self.text, sorted(self.cites)]).encode()).hexdigest()
 
     @property
     def is_scored(self) -> bool:

@@ -1,115 +1,76 @@
-"""The citation audit as a step: asks the judge only what it has not been asked before, and keeps each verdict."""
+"""The citation audit as a step: reads what people linked to, has each claim judged, and keeps every verdict."""
 
-import hashlib
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping
 
 from django.conf import settings
 
-from pipeline.agents.agent import Task
-from pipeline.agents.briefing import Briefing
-from pipeline.agents.output import InvalidOutput
-from pipeline.citations.audit import Answer, Audit, Question, SourceText, audit
-from pipeline.citations.judging import ANSWER_SCHEMA, JUDGE_PROMPT, batches, present, read_answers
-from pipeline.citations.matching import judge_by_wording
-from pipeline.llm.errors import TooLarge
-from pipeline.models import ClaimCheck, Source
+from pipeline.citations.audit import Audit, SourceText, audit
+from pipeline.citations.claims import read_article
+from pipeline.citations.manuscripts import prose_of
+from pipeline.citations.stored import as_row
+from pipeline.flows.flow import Flow
+from pipeline.models import ClaimCheck, Vouch
 from pipeline.models.connections import in_transaction
 from pipeline.steps.assignment import Assignment, Judgement, Outcome
+from pipeline.steps.audit_judge import StepJudge
+from pipeline.steps.audit_links import shelve
 from pipeline.steps.audit_report import problems, report, summary
-from pipeline.steps.wording import counted
-from pipeline.threads import side_by_side
+from pipeline.steps.audit_search import with_leads
+from pipeline.steps.paragraphs import Paragraphs
 
 
 def audit_citations(assignment: Assignment) -> Outcome:
-    text = assignment.inputs[0].text
-    judge = StepJudge(assignment)
-    sources = {source.cite_id: _as_text(source) for source in assignment.sources}
-    result = audit(text, sources, judge, own_text=assignment.own_text, math=settings.SITE.math)
-    written = report(result, text)
+    text, math = audited_text(assignment.flow, assignment.inputs[0].text), settings.SITE.math
+    pieces = read_article(text, math=math)
+    shelf, judge = shelve(assignment, text, pieces), StepJudge(assignment)
+    own_text = None if _is_by_anyone(assignment.flow) else assignment.own_text
+    result = audit(text, shelf.sources, judge, own_text=own_text, math=math, failures=shelf.failures)
+    result, note = _placed(result, text, _vouches(assignment.project_id)), ""
+    if assignment.step.find_sources:
+        result, note = with_leads(assignment, result, pieces, shelf.sources, judge)
+    written = report(result, note)
     return Outcome(
         summary(result),
         artifacts={assignment.step.writes: written},
         facts=dict(result.facts()),
         feedback=written,
-        judgement=Judgement(summary(result), findings=problems(result, text)),
-        save=lambda: _save_checks(assignment, result, judge),
+        judgement=Judgement(summary(result), findings=problems(result)),
+        save=lambda: _save_checks(assignment, result, shelf.sources, judge),
     )
 
 
-class StepJudge:
-    def __init__(self, assignment: Assignment) -> None:
-        self._assignment = assignment
-        self.answers: dict[str, Answer] = {}
+def audited_text(flow: Flow, text: str) -> str:
+    """What a claim's paragraph number counts in. Its line is the same in both."""
+    return prose_of(text) if _is_by_anyone(flow) else text
 
-    def __call__(self, questions: Sequence[Question]) -> list[Answer]:
-        keys = [self.key(question.key) for question in questions]
-        self.answers = _known_answers(keys)
-        new = [question for question, key in zip(questions, keys, strict=True) if key not in self.answers]
-        self._assignment.report(f"Checking {counted(len(new), 'sentence')}")
-        groups = batches(new)
-        for group, answers in zip(groups, side_by_side(self._judge, groups), strict=True):
-            self.answers.update(zip((self.key(question.key) for question in group), answers, strict=True))
-        return [self.answers[key] for key in keys]
 
-    def key(self, question_key: str) -> str:
-        """Another model or another prompt is another judge."""
-        judge = f"{self._assignment.agent.model} {JUDGE_PROMPT}"
-        return hashlib.sha256(f"{judge} {question_key}".encode()).hexdigest() if question_key else ""
+def _is_by_anyone(flow: Flow) -> bool:
+    return bool(flow.values.get("by_anyone"))
 
-    def _judge(self, batch: Sequence[Question]) -> list[Answer]:
-        if self._assignment.offline:
-            return judge_by_wording(batch)
 
-        def check(data: Any) -> None:
-            try:
-                read_answers(batch, data)
-            except ValueError as error:
-                raise InvalidOutput(str(error)) from None
-
-        task = Task("judge", Briefing(brief="", instruction=present(batch)), ANSWER_SCHEMA, check)
-        try:
-            return read_answers(batch, self._assignment.agent.ask(task, JUDGE_PROMPT).data)
-        except TooLarge:
-            if not (half := len(batch) // 2):
-                raise
-            return [*self._judge(batch[:half]), *self._judge(batch[half:])]
+def _placed(result: Audit, text: str, vouches: Mapping[str, int]) -> Audit:
+    paragraphs = Paragraphs(text)
+    more = [
+        {"paragraph": paragraphs.number_at(each.line), "vouched": each.identity in vouches} for each in result.claims
+    ]
+    return Audit(claims=tuple(claim.model_copy(update=new) for claim, new in zip(result.claims, more, strict=True)))
 
 
 @in_transaction
-def _known_answers(keys: Sequence[str]) -> dict[str, Answer]:
-    known = ClaimCheck.objects.filter(key__in=keys).values_list("key", "answer")
-    return {key: Answer.model_validate(answer) for key, answer in known}
+def _vouches(project_id: int) -> dict[str, int]:
+    return dict(Vouch.objects.filter(project_id=project_id).values_list("identity", "pk"))
 
 
-def _as_text(source: Source) -> SourceText:
-    snapshot = source.snapshot
-    return SourceText(
-        id=source.cite_id,
-        title=snapshot.title,
-        text=snapshot.text,
-        main_text=snapshot.main_text,
-        digest=snapshot.digest,
-        url=source.url,
-        aliases=(source.requested_url,) if source.requested_url else (),
-        publisher=snapshot.publisher,
-        published=snapshot.published,
-    )
-
-
-def _save_checks(assignment: Assignment, result: Audit, judge: StepJudge) -> None:
-    digests = {source.cite_id: source.snapshot.digest for source in assignment.sources}
-    checks = []
-    for claim in result.claims:
-        key = judge.key(claim.key)
-        checks.append(
-            ClaimCheck(
-                stage=assignment.stage,
-                artifact=assignment.inputs[0],
-                key=key,
-                answer=judge.answers[key].model_dump(mode="json") if key else None,
-                snapshots={cited: digests[cited] for cited in claim.sources if cited in digests},
-                **claim.model_dump(mode="json", include={"text", "line", "verdict", "note", "sources", "evidence"}),
-            )
+def _save_checks(assignment: Assignment, result: Audit, sources: Mapping[str, SourceText], judge: StepJudge) -> None:
+    vouches = _vouches(assignment.project_id)
+    ClaimCheck.objects.bulk_create(
+        as_row(
+            claim,
+            stage=assignment.stage,
+            artifact=assignment.inputs[0],
+            snapshots={cited: sources[cited].digest for cited in claim.sources},
+            vouch_id=vouches.get(claim.identity),
+            **judge.kept(claim.key),
         )
-    ClaimCheck.objects.bulk_create(checks)
+        for claim in result.claims
+    )

@@ -245,3 +245,14 @@ def test_an_invented_link_is_found_amid_any_markdown():
         markdown = f"{before} a [link]({INVENTED}) {after}"
 
         assert check(markdown, judge_by_wording).facts()["unretrieved"], markdown
+
+
+def test_a_year_must_go_with_its_own_month_or_name():
+    sources = {"S1": source("On 29 April 2014 he was chosen for the Baku 2015 Games and the 2016 Olympics.")}
+
+    def verdict(text):
+        return verdicts(f"{text} [S1].", sources=sources)[0]
+
+    assert verdict("He was chosen in April 2014 for the 2016 Olympics") == "supported"
+    assert verdict("He went to Baku in 2015") == "supported"
+    assert verdict("He was chosen in April 2015") == verdict("He went to the 2015 Olympics") == "unsupported"

@@ -1,7 +1,8 @@
 import jsonschema
 import pytest
 
-from pipeline.citations.judging import ANSWER_SCHEMA, JUDGE_PROMPT, batches, present, read_answers
+from pipeline.citations.batching import batches
+from pipeline.citations.judging import ANSWER_SCHEMA, JUDGE_PROMPT, present, read_answers
 from pipeline.citations.questions import Answer, Derivation, Excerpt, Question, Reference, Sentence
 
 
@@ -23,7 +24,8 @@ def test_fifty_claims_take_a_handful_of_calls_grouped_by_source():
     groups = batches(questions)
 
     assert sorted(asked.claim for group in groups for asked in group) == sorted(asked.claim for asked in questions)
-    assert [len({asked.excerpts[0].source for asked in group}) for group in groups] == [1] * 5
+    assert (len(groups), max(map(len, groups))) == (8, 7)
+    assert sum(len({asked.excerpts[0].source for asked in group}) for group in groups) == 10
     assert len(batches(questions[:6])) == 1
     assert batches([]) == []
 
@@ -51,7 +53,7 @@ def test_no_text_can_close_its_markers():
 
 def test_answers_come_back_in_the_batchs_order():
     derived = {"figure": "70", "inputs": [30, 40], "operation": "sum"}
-    data = {"verdicts": [verdict(3, verdict="opinion"), verdict(1, ["S1:4"], derived=[derived]), verdict(2, ["7"])]}
+    data = {"verdicts": [verdict(2, ["7"]), verdict(1, ["S1:4"], derived=[derived])], "opinion": [3]}
 
     jsonschema.validate(data, ANSWER_SCHEMA)
     assert read_answers(BATCH, data) == [
