@@ -93,6 +93,8 @@ def _briefly(condition: Condition) -> str:
     if condition.operator not in ("==", "!=") or type(condition.value) in (int, float):
         return f"{fact} {SIGNS[condition.operator].replace('is not', '≠').replace('is', '=')} {condition.value}"
     is_denied = (condition.operator == "!=") != (condition.value is False)
+    if fact.startswith("has ") and isinstance(condition.value, bool):
+        return fact.replace("has", "no", is_denied)
     return "not " * is_denied + (fact if isinstance(condition.value, bool) else str(condition.value))
 
 

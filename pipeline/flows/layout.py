@@ -84,7 +84,7 @@ def _place(layout: Layout, group: list[str], top: int, side: list[Edge]) -> int:
     framed = len(group) > 1
     at = top + (FRAME + CAPTION) * framed
     for name in group:
-        leaving = sorted((edge for edge in side if edge.source == name), key=lambda edge: not edge.backward)
+        leaving = sorted((edge for edge in side if edge.source == name), key=lambda edge: _port_order(edge, layout))
         is_entered = any(edge.target == name and needs_lane(edge) for edge in side)
         ports = len(leaving) + is_entered
         height = END_HEIGHT if name == DONE else max(STEP_HEIGHT, PORT * ports + 10)
@@ -96,6 +96,12 @@ def _place(layout: Layout, group: list[str], top: int, side: list[Edge]) -> int:
     if framed:
         layout.frames.append(Box(top, at - top))
     return at
+
+
+def _port_order(edge: Edge, layout: Layout) -> tuple[bool, int]:
+    """Loops from the shortest, so that they nest; then edges onward. Those with no lane have their label lower."""
+    target = layout.boxes.get(edge.target)
+    return not needs_lane(edge), -target.top if target else 0
 
 
 def _assign_lanes(layout: Layout, edges: list[Edge]) -> None:

@@ -10,7 +10,7 @@ from pipeline.flows.layout import FRAME, LABEL, Box, Layout, lay_out
 
 LEFT, RIGHT = 2, 190
 MIDDLE = (LEFT + RIGHT) // 2
-FIRST_LANE, LANE = 296, 9
+FIRST_LANE, LANE = 300, 8
 WIDTH = 320
 # A shape for each state, around the origin, so that colour is not the only sign.
 MARKS = {
@@ -155,7 +155,7 @@ def _side_edge(edge: Edge, layout: Layout, taken: Mapping[str, int]) -> str:
         turn = 7 if to > y else -7
         line = f"M{start} {y}H{lane - 7}q7 0 7 {turn}V{to - turn}q0 {turn}-7 {turn}H{end + 5}"
         shapes = [_tag("path", "flow-line", d=line), _head(end, to)]
-    x, y, room = (RIGHT + 9, y - 4, 17) if edge in layout.lanes else (RIGHT + 24, y + 4, 15)
+    x, y, room = (RIGHT + 8, y - 4, 18) if edge in layout.lanes else (RIGHT + 24, y + 4, 15)
     label = _text("", _label(edge, taken, room), x, y)
     return _part(_edge_class(edge, taken), edge_sentence(edge, taken), *shapes, label)
 

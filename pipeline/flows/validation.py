@@ -5,7 +5,7 @@ from typing import Any
 
 from pipeline.errors import BadInput
 from pipeline.flows.conditions import Condition
-from pipeline.flows.flow import ENDS, Edge, Flow, Step
+from pipeline.flows.flow import ENDS, EPILOGUE, Edge, Flow, Step
 from pipeline.flows.graph import reachable
 from pipeline.flows.kinds import KINDS
 from pipeline.flows.names import NAME, artifact_problem
@@ -94,7 +94,7 @@ def _steps(flow: Flow) -> Iterator[Problem]:
 def _names(flow: Flow) -> Iterator[Problem]:
     names = [step.name for step in flow.steps]
     for step in flow.steps:
-        if step.name in (*ENDS, "retry") or names.count(step.name) > 1:
+        if step.name in (*ENDS, EPILOGUE, "retry") or names.count(step.name) > 1:
             yield step.line, f"'{step.name}' has a meaning already. Give the step another name."
         if not NAME.fullmatch(step.name):
             yield step.line, f"'{step.name}' cannot name a step. Use up to 60 letters, digits and hyphens."

@@ -120,7 +120,8 @@ def compile_yaml(source: str, origin: str, files: FlowFiles) -> Flow:
     if len(edges) > MAX_EDGES:
         raise text.error(("steps",), f"A flow may have {MAX_EDGES} edges. Simplify it.")
     return Flow(
-        **{key: value for key, value in written if key not in ("steps", "parameters")},
+        **{key: value for key, value in written if key not in ("steps", "parameters", "own_draft")},
+        own_draft=written.own_draft and OwnDraft(**dict(written.own_draft)),
         steps=steps,
         starts=starts,
         edges=mark_backward(edges, starts),

@@ -48,6 +48,9 @@ def test_a_file_from_windows_is_the_same_flow(load):
         ("    kind: agnet\n", "flow.yaml:6: Unknown kind 'agnet'. Did you mean 'agent'?"),
         ("    next: write\n", "flow.yaml:6: The loop from 'write' to 'write' has no end"),
         ("    next: done\n" + CHECK, "flow.yaml:7: Nothing leads to 'check'"),
+        ("  two: {prompt: work.md, writes: ../out.md}\n", "flow.yaml:6: '../out.md' cannot name an artifact"),
+        ("  two: {prompt: work.md, writes: topic.md}\n", "flow.yaml:6: Pensieve keeps a file of its own"),
+        ("  a/b: {prompt: work.md}\n", "flow.yaml:6: 'a/b' cannot name a step"),
         ("    tools: [bash]\n", "flow.yaml:4: There is no tool 'bash'"),
         ("    reads: notes.md\n", "reads 'notes.md', which no earlier step writes"),
         (

@@ -141,7 +141,7 @@ def _checks(
 ) -> tuple[list[Step], list[Edge]]:
     """An audit checks the text of the agent before it, or the deliverable if that agent only judges."""
     steps, bounces = [], []
-    for gate, step in ((gate, step) for gate in gates for step in gate.steps):
+    for gate, step in ((each, step) for each in gates for step in each.steps):
         if step.kind == "audit":
             is_writer = gate.after in handovers.agents and not handovers.is_judge(gate.after)
             texts = [handovers.agents[gate.after].writes] if is_writer else deliverable.names

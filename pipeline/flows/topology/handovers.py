@@ -94,11 +94,10 @@ class Handovers:
         return found
 
     def _handing_to(self, name: str) -> list[str]:
-        """The agents just before it, past any gates. A direct loop needs no reading: it carries feedback."""
-        relays = [edge for edge in self.edges if edge.target not in self.agents]
-        relays += [
-            edge for edge in self.edges if edge.target == name and not (edge.backward and edge.source in self.agents)
-        ]
+        """The agents just before it, past gates and steps that may be skipped. A direct loop carries feedback."""
+        solid = {other for other, agent in self.agents.items() if other != name and not is_passable(agent)}
+        relays = [edge for edge in self.edges if edge.target not in solid]
+        relays = [edge for edge in relays if not (edge.backward and edge.source in self.agents)]
         before = reachable(relays, [name], upstream=True)
         return [other for other in self.agents if other != name and other in before]
 
