@@ -696,7 +696,7 @@ class Migration(migrations.Migration):
                 ("digest", models.CharField(editable=False, max_length=64, unique=True)),
                 (
                     "prefix",
-                    models.CharField(editable=False, help_text="Enough of it to tell it from others.", max_length=12),
+                    models.CharField(editable=False, help_text="Enough of it to tell it from others.", max_length=20),
                 ),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
                 ("last_used_at", models.DateTimeField(blank=True, null=True)),
