@@ -12,6 +12,18 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="Term",
+            fields=[
+                (
+                    "id",
+                    models.BigIntegerField(
+                        help_text="A hash of the word and its shelf.", primary_key=True, serialize=False
+                    ),
+                ),
+                ("holders", models.IntegerField()),
+            ],
+        ),
+        migrations.CreateModel(
             name="Note",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -126,29 +138,12 @@ class Migration(migrations.Migration):
                 ("term", models.BigIntegerField()),
                 ("owner", models.BigIntegerField(help_text="0 for shared memory.")),
                 ("item", models.BigIntegerField(db_index=True)),
-                ("weight", models.FloatField()),
+                ("weight", models.IntegerField()),
             ],
             options={
                 "indexes": [
                     models.Index(fields=["term", "owner", "item", "weight"], name="memory_post_term_faa0b1_idx")
                 ],
-            },
-        ),
-        migrations.CreateModel(
-            name="Term",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("shelf", models.CharField(max_length=10)),
-                (
-                    "text",
-                    models.CharField(
-                        blank=True, help_text="The empty term counts all that is on the shelf.", max_length=20
-                    ),
-                ),
-                ("holders", models.IntegerField()),
-            ],
-            options={
-                "constraints": [models.UniqueConstraint(fields=("shelf", "text"), name="one_term_per_shelf")],
             },
         ),
         migrations.CreateModel(
