@@ -1,6 +1,7 @@
 """The head of a Django-Q cluster, started by the supervisor. It ends its whole group when any part is lost."""
 
 import gc
+import logging
 import multiprocessing
 import os
 import signal
@@ -8,9 +9,12 @@ import sys
 import time
 
 from django.conf import settings
-from django.db import connections
+from django.db import Error, connection, connections
 
 from pensieve.workspace import open_workspace
+from pipeline.threads import in_background
+
+logger = logging.getLogger("pensieve.cluster")
 
 CHECK_SECONDS = 0.25
 
@@ -22,7 +26,9 @@ def main(supervisor: int) -> None:
 
     import pipeline.tasks.driving  # noqa: F401
     from pipeline.llm.client import ModelClient
+    from pipeline.tasks.clock import ensure_schedules
 
+    ensure_schedules()
     if settings.MODELS.configured:
         ModelClient(settings.MODELS).warm_up()
     connections.close_all()
@@ -39,6 +45,7 @@ def main(supervisor: int) -> None:
     signal.signal(signal.SIGTERM, lambda *_: os.killpg(0, signal.SIGKILL))
     try:
         cluster.start()
+        in_background(lambda: _show_signs_of_life(supervisor))
         while (
             os.getppid() == supervisor
             and cluster.sentinel.is_alive()
@@ -47,6 +54,18 @@ def main(supervisor: int) -> None:
             time.sleep(CHECK_SECONDS)
     finally:
         os.killpg(0, signal.SIGKILL)
+
+
+def _show_signs_of_life(supervisor: int) -> None:
+    from pipeline.models.workers import BEAT_SECONDS, Worker
+
+    while True:
+        try:
+            Worker.objects.beat(Worker.name_for(supervisor))
+        except Error as error:
+            logger.error("Could not record that the worker is alive: %s", error)
+            connection.close()
+        time.sleep(BEAT_SECONDS)
 
 
 if __name__ == "__main__":

@@ -11,6 +11,10 @@ desk = [
     path("", home.home, name="index"),
     path("login/", sign_in.SignIn.as_view(), name="login"),
     path("logout/", sign_in.sign_out, name="logout"),
+    path("set-up/", sign_in.set_up, name="set_up"),
+    path("welcome/", sign_in.choose_password, name="choose_password"),
+    path("password/", sign_in.change_password, name="password_change"),
+    path("now/", home.now, name="now"),
     path("jsi18n/", admin.site.admin_view(admin.site.i18n_javascript, cacheable=True), name="jsi18n"),
     *[pages for pages in admin.site.get_urls() if isinstance(pages, URLResolver)],
     re_path(

@@ -3,6 +3,7 @@
 from datetime import timedelta
 
 from pensieve.bundled import bundled
+from pensieve.settings import deployment
 
 INSTALLED_APPS = [
     "pensieve.apps.Unfold",
@@ -23,6 +24,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "pensieve.policy.content_security_policy",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "pensieve.reloading.fresh_services",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -76,7 +78,7 @@ AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_LOCKOUT_CALLABLE = "pipeline.admin.refusals.locked_out"
 AXES_DISABLE_ACCESS_LOG = True
 AXES_VERBOSE = False
-SILENCED_SYSTEM_CHECKS = ["axes.W006"]  # It asks for lockout by address.
+SILENCED_SYSTEM_CHECKS = [*deployment.SILENCED_SYSTEM_CHECKS, "axes.W006"]  # It asks for lockout by address.
 
 
 def _shades(hue: float, chroma: float) -> dict[str, str]:

@@ -21,7 +21,7 @@ from unfold.admin import ModelAdmin
 from pipeline.actions.permissions import require_permission
 from pipeline.admin import refusals
 from pipeline.admin.pages import Request, previous_page, render
-from pipeline.errors import PensieveError
+from pipeline.errors import NotFound, PensieveError
 from publishing.errors import PublishingError
 
 __all__ = ["DeskAdmin", "ReasonForm", "Request", "action", "done", "errors_on", "page", "paginate", "posted", "render"]
@@ -118,7 +118,10 @@ def done(request: HttpRequest, message: str, to: str = "", *arguments: object) -
 
 
 def paginate(request: HttpRequest, rows: QuerySet[Row], size: int = ROWS_A_PAGE) -> Page[Row]:
-    return Paginator(rows, size).get_page(request.GET.get("page"))
+    """Ids first, so that the rows before a late page are skipped without being joined or read."""
+    found: Page[Any] = Paginator(rows.values_list("pk", flat=True), size).get_page(request.GET.get("page"))
+    found.object_list = list(rows.filter(pk__in=list(found.object_list)))
+    return found
 
 
 def guarded(method: View, route: Route) -> View:
@@ -133,7 +136,7 @@ def guarded(method: View, route: Route) -> View:
             return method(request, **arguments)
         except PermissionDenied:
             return refusals.forbidden(request)
-        except (Http404, ObjectDoesNotExist):
+        except (Http404, NotFound, ObjectDoesNotExist):
             return refusals.not_found(request)
 
     protected: View = admin.site.admin_view(view)

@@ -1,9 +1,110 @@
-from django.contrib import admin
-from django.http import HttpResponse
+"""The first page: what needs an editor, what is running, what came out, and what it cost."""
 
+from dataclasses import dataclass
+from typing import Any
+
+from django.conf import settings
+from django.contrib import admin
+from django.db.models import Q, QuerySet
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.template.loader import render_to_string
+from django.views.decorators.http import require_safe
+
+from pipeline.actions.schedule import schedule_state
+from pipeline.admin import refusals
 from pipeline.admin.base import Request, render
+from pipeline.admin.navigation import url_of
+from pipeline.admin.settings_forms import KeyForm
+from pipeline.engine.budgets import spent_this_month
+from pipeline.flows.routing import Halt
+from pipeline.models import Configuration, Run, Stage, Topic, Worker
+from publishing.models import Publication
+
+SHOWN = 6
+NEARLY_SPENT = 0.8
+SCHEDULED = Q(status=Run.Status.PAUSED, halt_reason=Halt.SCHEDULED)
+
+
+@dataclass(frozen=True)
+class Progress:
+    run: Run
+    at_work: list[Stage]
+    steps_done: int
+    steps: int
+    cost_usd: float | None
 
 
 @admin.site.admin_view
+@require_safe
 def home(request: Request) -> HttpResponse:
-    return render(request, "desk/base.html", title="Home")
+    if not request.user.has_perm("pipeline.view_run"):
+        landing = request.user.has_perm("pipeline.add_topic") and url_of("admin:pipeline_topic_add")
+        return redirect(landing) if landing else refusals.forbidden(request)
+    return render(
+        request,
+        "desk/home/home.html",
+        title="Today at the desk",
+        help="desk",
+        key_form=None if settings.MODELS.configured else KeyForm(),
+        posts=Publication.objects.standing().only("title", "date", "checked")[:5],
+        backlog=Topic.objects.filter(project=None).count(),
+        schedule=schedule_state(),
+        **_spending(),
+        **_runs(),
+    )
+
+
+@admin.site.admin_view
+@require_safe
+def now(request: Request) -> HttpResponse:
+    """The part of the page that is kept up to date."""
+    if not request.user.has_perm("pipeline.view_run"):
+        return refusals.forbidden(request)
+    return HttpResponse(render_to_string("desk/home/now.html", _runs(), request))
+
+
+def _runs() -> dict[str, Any]:
+    runs = Run.objects.select_related("project").defer("project__brief")
+    light = runs.defer("frozen_flow")
+    stopped = light.filter(status__in=(Run.Status.NEEDS_EDITOR, Run.Status.FAILED, Run.Status.PAUSED))
+    waiting, running = stopped.exclude(SCHEDULED), runs.under_way()
+    scheduled = light.filter(SCHEDULED).order_by("publish_at")
+    return {
+        "no_worker": not Worker.objects.alive().exists(),
+        "waiting": _first(waiting),
+        "waiting_count": waiting.count(),
+        "running": _progress(_first(running)),
+        "running_count": running.count(),
+        "scheduled": _first(scheduled),
+        "finished": _first(light.filter(status=Run.Status.COMPLETED).order_by("-ended_at")),
+    }
+
+
+def _first(runs: QuerySet[Run]) -> list[Run]:
+    return list(runs.filter(pk__in=runs.values("pk")[:SHOWN]))
+
+
+def _progress(runs: list[Run]) -> list[Progress]:
+    shown = ("run", "step", "status", "message", "cost_usd", "unpriced_tokens")
+    stages = list(Stage.objects.filter(run__in=runs).only(*shown))
+    return [_progress_of(run, [stage for stage in stages if stage.run_id == run.pk]) for run in runs]
+
+
+def _progress_of(run: Run, stages: list[Stage]) -> Progress:
+    latest = {stage.step: stage.status for stage in stages}
+    return Progress(
+        run,
+        at_work=[stage for stage in stages if stage.status == Stage.Status.RUNNING],
+        steps_done=sum(latest.get(step.name) in (Stage.Status.DONE, Stage.Status.SKIPPED) for step in run.plan.steps),
+        steps=len(run.plan.steps),
+        cost_usd=None if any(stage.unpriced_tokens for stage in stages) else sum(stage.cost_usd for stage in stages),
+    )
+
+
+def _spending() -> dict[str, Any]:
+    budget = Configuration.current().budget
+    dollars, unpriced = spent_this_month()
+    share = dollars / budget.month if budget.month else 1
+    tone = "bad" if share >= 1 else "warn" if share >= NEARLY_SPENT else ""
+    return {"budget": budget, "spent": dollars, "unpriced": unpriced, "percent": round(100 * share), "tone": tone}

@@ -1,3 +1,4 @@
+import socket
 from datetime import timedelta
 from typing import Self
 
@@ -29,3 +30,7 @@ class Worker(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @staticmethod
+    def name_for(supervisor: int) -> str:
+        return f"{socket.gethostname()}:{supervisor}"

@@ -9,6 +9,7 @@ from django.utils import timezone
 from django.utils.formats import date_format
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
+from django.utils.text import Truncator
 
 register = template.Library()
 
@@ -57,6 +58,13 @@ def duration(time: timedelta | float) -> str:
     if minutes >= 60:
         return f"{minutes // 60} h {minutes % 60} min"
     return f"{minutes} min {rest} s" if minutes else f"{rest} s"
+
+
+@register.filter
+def measures(metrics: dict[str, object]) -> str:
+    """A stage's metrics on one line. Prose among them is cut short."""
+    shown = {name: round(value, 2) if isinstance(value, float) else value for name, value in metrics.items()}
+    return " · ".join(f"{name.replace('_', ' ')}\xa0{Truncator(str(value)).chars(30)}" for name, value in shown.items())
 
 
 @register.simple_tag

@@ -9,6 +9,15 @@
   // Unfold hides the page until its theme is set, which is too late for the browser's own autofocus.
   document.querySelector("[autofocus]")?.focus();
 
+  for (const form of document.querySelectorAll("[data-selects-line]")) {
+    const box = form.querySelector("textarea");
+    const lines = box.value.split("\n").slice(0, form.dataset.selectsLine);
+    const end = lines.join("\n").length;
+    box.setSelectionRange(end - lines.at(-1).length, end);
+    box.focus({ preventScroll: true });
+    box.scrollTop = (lines.length - 6) * parseFloat(getComputedStyle(box).lineHeight);
+  }
+
   on("click", "[data-opens]", (button) =>
     (document.getElementById(button.dataset.opens) ?? button.nextElementSibling).showModal());
   on("click", "[data-closes]", (button) => button.closest("dialog").close());

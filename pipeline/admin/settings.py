@@ -1,0 +1,101 @@
+"""The workspace's configuration, as a form and as YAML, and the model's key."""
+
+import re
+
+from django.conf import settings
+from django.contrib import admin
+from django.http import HttpResponse
+from django.utils.decorators import method_decorator
+from django.views.decorators.debug import sensitive_post_parameters
+
+from pipeline.actions.keys import CHANGE, save_key, try_models
+from pipeline.actions.preferences import change_settings
+from pipeline.actions.schedule import schedule_state
+from pipeline.actions.workspace import save_configuration
+from pipeline.admin.base import DeskAdmin, Request, action, done, errors_on, page, posted
+from pipeline.admin.settings_forms import GeneralForm, KeyForm
+from pipeline.admin.settings_versions import VersionedText
+from pipeline.errors import BadInput
+from pipeline.flows.configuration import Config
+from pipeline.models import Configuration
+
+VIEW = "pipeline.view_configuration"
+EXAMPLE = """\
+budget:
+  run: 5
+execution:
+  pause_mode: none
+pipeline:
+  research:
+    iterations: 3
+presets:
+  short:
+    description: A brief note
+    overrides:
+      min_words: 600
+"""
+TEXT = VersionedText(Configuration, "config.yaml", save_configuration, "Settings", "configuration", EXAMPLE)
+
+
+@admin.register(Configuration)
+class ConfigurationAdmin(DeskAdmin):
+    @page("", VIEW, post=CHANGE)
+    def changelist(self, request: Request) -> HttpResponse:
+        shown = _version_shown(request)
+        config = Config.model_validate(shown.data if shown else {})
+        form = GeneralForm(*posted(request), config=config, version=shown.pk if shown else None)
+        if form.is_valid():
+            with errors_on(form):
+                if changes := form.changes():
+                    change_settings(changes, by=request.user)
+                return done(request, "The settings are saved.", TEXT.url("changelist"))
+        commented = shown and re.search(r"(^|\s)#", shown.text)
+        return TEXT.render(request, "general", form=form, schedule=schedule_state(), commented=commented)
+
+    @page("model/", VIEW, name="model", post=CHANGE)
+    @method_decorator(sensitive_post_parameters("key"))
+    def key(self, request: Request) -> HttpResponse:
+        form = KeyForm(*posted(request))
+        if form.is_valid():
+            with errors_on(form):
+                save_key(**form.cleaned_data, by=request.user)
+                return done(request, "The key works and is saved. New runs use it.", "admin:index")
+        return TEXT.render(request, "model", form=form, search=settings.SEARCH.services, **_models())
+
+    @action("model/test/", CHANGE)
+    def test_models(self, request: Request) -> HttpResponse:
+        return done(request, f"Answered: {', '.join(try_models(by=request.user))}.")
+
+    @page("yaml/", CHANGE, post=CHANGE)
+    def edit(self, request: Request) -> HttpResponse:
+        return TEXT.edit(request)
+
+    @page("history/", VIEW)
+    def history(self, request: Request) -> HttpResponse:
+        return TEXT.history(request)
+
+    @page("history/<int:pk>/", VIEW)
+    def version(self, request: Request, pk: int) -> HttpResponse:
+        return TEXT.version(request, pk)
+
+    @action("history/<int:pk>/restore/", CHANGE)
+    def restore(self, request: Request, pk: int) -> HttpResponse:
+        return TEXT.restore(request, pk)
+
+    @page("download/", VIEW)
+    def download(self, request: Request) -> HttpResponse:
+        return TEXT.download()
+
+
+def _version_shown(request: Request) -> Configuration | None:
+    if request.method != "POST":
+        return Configuration.objects.last()
+    number = request.POST.get("version", "")
+    return Configuration.objects.filter(pk=int(number)).first() if re.fullmatch(r"[0-9]{1,18}", number) else None
+
+
+def _models() -> dict[str, object]:
+    try:
+        return {"tiers": settings.MODELS.models() if settings.MODELS.configured else {}}
+    except BadInput as error:
+        return {"problem": str(error)}

@@ -1,0 +1,71 @@
+"""The research program, which editors read and admins write."""
+
+from django.contrib import admin
+from django.http import HttpResponse
+
+from pipeline.actions.schedule import schedule_state
+from pipeline.actions.starting import start_run
+from pipeline.actions.topics import daily_commission
+from pipeline.actions.workspace import save_program
+from pipeline.admin.base import DeskAdmin, Request, action, done, page
+from pipeline.admin.settings_versions import VersionedText
+from pipeline.models import Program
+from publishing.html import render as render_article
+
+VIEW, CHANGE = "pipeline.view_program", "pipeline.add_program"
+EXAMPLE = """\
+---
+thresholds:
+  min_words: 1200
+  min_score: 7
+sources:
+  prefer: [iea.org]
+  within_days: 730
+---
+
+## Tier 1
+- Grid storage
+
+## Tier 2
+- Heat pumps
+
+## Constraints
+Use British spelling.
+"""
+TEXT = VersionedText(Program, "program.md", save_program, "Program", "flows", EXAMPLE)
+
+
+@admin.register(Program)
+class ProgramAdmin(DeskAdmin):
+    @page("", VIEW)
+    def changelist(self, request: Request) -> HttpResponse:
+        version = Program.objects.select_related("author").last()
+        program = Program.read(version)
+        prose = {name: render_article(getattr(program, name), {}) for name in ("priorities", "constraints")}
+        return TEXT.render(request, "program", version=version, program=program, schedule=schedule_state(), **prose)
+
+    @page("edit/", CHANGE, post=CHANGE)
+    def edit(self, request: Request) -> HttpResponse:
+        return TEXT.edit(request)
+
+    @page("history/", VIEW)
+    def history(self, request: Request) -> HttpResponse:
+        return TEXT.history(request)
+
+    @page("history/<int:pk>/", VIEW)
+    def version(self, request: Request, pk: int) -> HttpResponse:
+        return TEXT.version(request, pk)
+
+    @action("history/<int:pk>/restore/", CHANGE)
+    def restore(self, request: Request, pk: int) -> HttpResponse:
+        return TEXT.restore(request, pk)
+
+    @page("download/", VIEW)
+    def download(self, request: Request) -> HttpResponse:
+        return TEXT.download()
+
+    @action("run-now/", "pipeline.add_run")
+    def run_now(self, request: Request) -> HttpResponse:
+        run = start_run(daily_commission(), by=request.user)
+        subject = f"on “{run.project.title}”" if run.project.title else "and the scout is choosing a topic"
+        return done(request, f"{run} has started {subject}.", "admin:index")

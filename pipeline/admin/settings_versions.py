@@ -1,0 +1,88 @@
+"""What the program and the configuration share: a text to edit or upload, and its history."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from difflib import unified_diff
+from typing import Any
+
+from django.db import transaction
+from django.http import HttpResponse
+from django.utils.http import content_disposition_header
+
+from pipeline.admin.base import Request, done, errors_on, paginate, render
+from pipeline.admin.settings_forms import TextForm
+from pipeline.errors import BadInput, InvalidTransition
+from pipeline.flows.yaml_text import MAX_BYTES, decoded
+from pipeline.models import Configuration, Program
+
+CHANGED_MEANWHILE = "Someone saved another version while you were editing. See History, or save again to replace it."
+
+
+@dataclass(frozen=True)
+class VersionedText:
+    model: type[Program] | type[Configuration]
+    file_name: str
+    save: Callable[..., object]
+    title: str
+    help: str
+    example: str
+
+    def url(self, page: str) -> str:
+        return f"admin:pipeline_{self.model._meta.model_name}_{page}"
+
+    def newest(self) -> int | None:
+        return self.model.objects.values_list("pk", flat=True).last()
+
+    def render(self, request: Request, template: str, **context: Any) -> HttpResponse:
+        urls = {page: self.url(page) for page in ("history", "version", "restore", "download")}
+        frame = f"desk/settings/{self.model._meta.model_name}_frame.html"
+        context |= {"frame": frame, "subject": self, "urls": urls, "tab": template}
+        return render(request, f"desk/settings/{template}.html", title=self.title, help=self.help, **context)
+
+    def edit(self, request: Request) -> HttpResponse:
+        newest = self.newest()
+        if request.method != "POST":
+            return self._editor(request, TextForm(initial={"text": self.model.current_text(), "version": newest}))
+        typed = request.POST.copy()
+        form = TextForm(typed, request.FILES)
+        if form.is_valid():
+            with errors_on(form), transaction.atomic():
+                typed["text"] = text = self._given(form)
+                typed["version"] = str(newest or "")  # Having been told of a conflict, they may overrule it.
+                if form.cleaned_data["version"] != newest:
+                    raise InvalidTransition(CHANGED_MEANWHILE)
+                self.save(text, self.file_name, by=request.user)
+                return done(request, "Saved. It applies to runs that start from now on.", self.url("changelist"))
+        return self._editor(request, form)
+
+    def _given(self, form: TextForm) -> str:
+        file = form.cleaned_data["upload"]
+        content = file.read(MAX_BYTES + 1) if file else form.cleaned_data["text"].encode()
+        text = decoded(content, file.name if file else self.file_name)
+        if "\0" in text:
+            raise BadInput("That file is not text. Save it again as UTF-8.")
+        return re.sub(r"\r\n?", "\n", text)
+
+    def _editor(self, request: Request, form: TextForm) -> HttpResponse:
+        form["text"].label = self.file_name
+        place = re.match(rf"{self.file_name}:(\d+):", next(map(str, form.non_field_errors()), ""))
+        return self.render(request, "edit", form=form, line=place and place[1])
+
+    def history(self, request: Request) -> HttpResponse:
+        versions = self.model.objects.select_related("author").defer("text", "data").order_by("-pk")
+        return self.render(request, "history", page=paginate(request, versions), newest=self.newest())
+
+    def version(self, request: Request, pk: int) -> HttpResponse:
+        shown, before = self.model.objects.get(pk=pk), self.model.objects.filter(pk__lt=pk).last()
+        lines = list(unified_diff((before.text if before else "").splitlines(), shown.text.splitlines()))[3:]
+        changes = [(line[0], line[1:]) for line in lines]
+        return self.render(request, "version", version=shown, changes=changes, newest=self.newest())
+
+    def restore(self, request: Request, pk: int) -> HttpResponse:
+        self.save(self.model.objects.get(pk=pk).text, self.file_name, by=request.user)
+        return done(request, f"Version {pk} is in force again, as a new version.", self.url("history"))
+
+    def download(self) -> HttpResponse:
+        headers = {"Content-Disposition": content_disposition_header(True, self.file_name)}
+        return HttpResponse(self.model.current_text(), "text/plain; charset=utf-8", headers=headers)
