@@ -139,15 +139,11 @@ class Piece(models.Model):
 
 
 class Term(models.Model):
-    shelf = models.CharField(max_length=10)
-    text = models.CharField(max_length=20, blank=True, help_text="The empty term counts all that is on the shelf.")
+    id = models.BigIntegerField(primary_key=True, help_text="A hash of the word and its shelf.")
     holders = models.IntegerField()
 
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["shelf", "text"], name="one_term_per_shelf")]
-
     def __str__(self) -> str:
-        return self.text
+        return f"Term {self.pk}"
 
 
 class Posting(models.Model):
@@ -156,7 +152,7 @@ class Posting(models.Model):
     term = models.BigIntegerField()
     owner = models.BigIntegerField(help_text="0 for shared memory.")
     item = models.BigIntegerField(db_index=True)
-    weight = models.FloatField()
+    weight = models.IntegerField()
 
     class Meta:
         indexes = [models.Index(fields=["term", "owner", "item", "weight"])]

@@ -20,13 +20,13 @@ _MARKER = re.compile(r"[<＜﹤]+(?=[\W_]{0,20}(?:cellar|author_note))", re.IGNO
 
 
 def cellar_block(entries: Iterable[CellarEntry]) -> str:
-    lines = [cellar_line(entry) for entry in entries]
+    lines = [cellar_line(entry.kind, entry.text) for entry in entries]
     return "\n".join(["<<CELLAR>>", _CELLAR_PREFACE, *lines, "<</CELLAR>>"]) if lines else ""
 
 
-def cellar_line(entry: CellarEntry) -> str:
+def cellar_line(kind: str, text: str) -> str:
     """One line with no opening angle bracket, so it can be neither a marker nor a second entry."""
-    return f"- [{entry.kind}] {_OPENS.sub('&lt;', ' '.join(entry.text.split()))}"
+    return f"- [{kind}] {_OPENS.sub('&lt;', ' '.join(text.split()))}"
 
 
 def identity_section(recollection: Recollection) -> str:

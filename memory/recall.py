@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from itertools import chain, zip_longest
+from typing import NamedTuple
 
 from memory import index
 from memory.budget import opening, tokens_in
@@ -13,14 +14,22 @@ from memory.recollection import CellarEntry, Passage, Recollection, VoiceRules
 HABITS = (Entry.Kind.PREFERENCE, Entry.Kind.PATTERN)  # They hold whatever the subject, so relevance would miss them.
 HABITS_SHARE = 1 / 3
 
-_SHORTEST_ENTRY = 4  # In tokens, as is the next.
-_SHORTEST_PIECE = 50
+# In tokens. They say how many rows are worth reading to fill a budget.
+_SHORTEST_ENTRY, _SHORT_ENTRY, _SHORT_PIECE = 4, 12, 50
+
+
+class _Row(NamedTuple):
+    id: int
+    kind: str
+    text: str
+    pinned: bool
 
 
 def recall(about: str, *, owner_id: int, cellar_tokens: int, identity_tokens: int, topic_tokens: int) -> Recollection:
     identity, voice = recall_identity(owner_id, identity_tokens) if identity_tokens else ((), VoiceRules())
+    entries = _cellar(about, owner_id, cellar_tokens) if cellar_tokens else []
     return Recollection(
-        cellar=tuple(_cellar(about, owner_id, cellar_tokens)) if cellar_tokens else (),
+        cellar=tuple(CellarEntry(id=entry.id, kind=entry.kind, text=entry.text) for entry in entries),
         identity=identity,
         topics=tuple(search_topics(about, owner_id=owner_id, tokens=topic_tokens)),
         voice=voice,
@@ -31,7 +40,7 @@ def search_topics(query: str, *, owner_id: int, tokens: int) -> list[Passage]:
     """One passage for each note that matches, the best first. It holds the parts that match, in the note's order."""
     if not tokens:
         return []
-    best = index.search(index.Shelf.TOPICS, query, owner_id=owner_id, limit=tokens // _SHORTEST_PIECE + 1)
+    best = index.search(index.Shelf.TOPICS, query, owner_id=owner_id, limit=tokens // _SHORT_PIECE + 1)
     rows = Piece.objects.filter(pk__in=best).values_list("pk", "note_id", "note__title", "text")
     chosen: dict[tuple[int, str], dict[int, str]] = {}
     for pk, note_id, title, text in sorted(rows, key=lambda row: best.index(row[0])):
@@ -47,33 +56,31 @@ def search_topics(query: str, *, owner_id: int, tokens: int) -> list[Passage]:
     ]
 
 
-def _cellar(about: str, owner_id: int, tokens: int) -> list[CellarEntry]:
-    most = tokens // _SHORTEST_ENTRY + 1
+def _cellar(about: str, owner_id: int, tokens: int) -> list[_Row]:
     entries = Entry.objects.recallable(owner_id)
-    newest = _values(entries.order_by("-pinned", "-pk")[:most])
+    newest = _rows(entries.order_by("-pinned", "-pk")[: tokens // _SHORTEST_ENTRY + 1])
     if not newest:
         return []
-    pinned = [entry for entry, is_pinned in newest.items() if is_pinned]
-    best = index.search(index.Shelf.CELLAR, about, owner_id=owner_id, limit=most)
-    relevant = sorted(_values(Entry.objects.filter(pk__in=best)), key=lambda entry: best.index(entry.id))
+    enough = tokens // _SHORT_ENTRY + 1
+    best = index.search(index.Shelf.CELLAR, about, owner_id=owner_id, limit=enough)
+    relevant = sorted(_rows(Entry.objects.filter(pk__in=best)), key=lambda entry: best.index(entry.id))
+    pinned = [entry for entry in newest if entry.pinned]
     if sum(map(_cost, newest)) <= tokens:
         return list(dict.fromkeys([*pinned, *relevant, *newest]))
 
-    by_kind = [_values(entries.filter(kind=kind).order_by("-pk")[:most]) for kind in HABITS]
-    habits = [entry for entry in chain(*zip_longest(*by_kind)) if entry and entry not in pinned]
+    by_kind = [_rows(entries.filter(kind=kind).order_by("-pk")[:enough]) for kind in HABITS]
+    habits = [entry for entry in chain(*zip_longest(*by_kind)) if entry and not entry.pinned]
     pinned = _fitting(pinned, tokens)
     reserved = _fitting(habits, int((tokens - sum(map(_cost, pinned))) * HABITS_SHARE))
     chosen = set(_fitting([*pinned, *relevant[:1], *reserved, *relevant, *habits], tokens))
     return [entry for entry in dict.fromkeys([*pinned, *relevant, *habits]) if entry in chosen]
 
 
-def _values(entries: MemoryQuerySet[Entry]) -> dict[CellarEntry, bool]:
-    """Each entry, and whether it is pinned."""
-    rows = entries.values_list("pk", "kind", "text", "pinned")
-    return {CellarEntry(id=pk, kind=kind, text=text): pinned for pk, kind, text, pinned in rows}
+def _rows(entries: MemoryQuerySet[Entry]) -> list[_Row]:
+    return list(map(_Row._make, entries.values_list(*_Row._fields)))
 
 
-def _fitting(entries: Iterable[CellarEntry], tokens: int) -> list[CellarEntry]:
+def _fitting(entries: Iterable[_Row], tokens: int) -> list[_Row]:
     taken = []
     for entry in dict.fromkeys(entries):
         if (cost := _cost(entry)) <= tokens:
@@ -82,5 +89,5 @@ def _fitting(entries: Iterable[CellarEntry], tokens: int) -> list[CellarEntry]:
     return taken
 
 
-def _cost(entry: CellarEntry) -> int:
-    return max(tokens_in(cellar_line(entry)), _SHORTEST_ENTRY)
+def _cost(entry: _Row) -> int:
+    return max(tokens_in(cellar_line(entry.kind, entry.text)), _SHORTEST_ENTRY)

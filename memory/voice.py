@@ -18,7 +18,7 @@ _EXEMPT = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 # Taking an abbreviation for a sentence's end can only make a sentence seem shorter, and so never costs a revision.
-_SENTENCE = re.compile(r"[^\s\0](?:[^.!?。！？।؟\0]|[.!?](?=\w)|\0(?!\0*\s+[A-Z]))*")
+_SENTENCE = re.compile(r"[^\s.!?。！？।؟\0](?:[^.!?。！？।؟\0]|[.!?](?=\w)|\0(?!\0*\s+[A-Z]))*")
 _FOOTNOTE = re.compile(r"\[\^[^\]]+\]:")
 
 

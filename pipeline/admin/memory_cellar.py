@@ -94,9 +94,8 @@ class EntryAdmin(DeskAdmin):
         if form.is_valid():
             with errors_on(form, "files"):
                 uploads = ((file.name, file.read(MAX_BYTES + 1)) for file in form.cleaned_data.pop("files"))
-                return done(
-                    request, f"Imported: {actions.import_memory(uploads, **form.cleaned_data, by=request.user)}."
-                )
+                tally = actions.import_memory(uploads, **form.cleaned_data, by=request.user)
+                return done(request, f"Imported: {tally}.")
         scope = ScopedForm(user=request.user, auto_id="export_%s")
         return render(
             request, "desk/memory/files.html", title="Import and export", help="memory", form=form, scope=scope

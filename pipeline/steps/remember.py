@@ -25,7 +25,7 @@ FROM_EDITS = "An editor's edits suggest it."
 
 
 def remember(assignment: Assignment) -> Outcome:
-    if assignment.offline or not assignment.inputs:
+    if assignment.offline or not assignment.config.memory.enabled or not assignment.inputs:
         return Outcome("Nothing to learn from.")
     history = history_of(assignment)
     entries: list[Entry] = []

@@ -67,7 +67,7 @@ def condense(assignment: Assignment, text: str, tokens: int) -> str:
 
 
 def _cellar(assignment: Assignment) -> dict[str, str]:
-    lines = "\n".join(map(cellar_line, assignment.memory.cellar))
+    lines = "\n".join(cellar_line(entry.kind, entry.text) for entry in assignment.memory.cellar)
     return {"already in the Cellar": lines} if lines else {}
 
 
