@@ -27,7 +27,11 @@ class InlineHtml:
     in_link: bool = False
 
     def write(self, parent: SyntaxTreeNode) -> str:
-        return "".join(map(self._piece, parent.children))
+        pieces = ["", *map(self._piece, parent.children), ""]
+        for at, node in enumerate(parent.children, 1):
+            if node.type == "citation" and self.citations.references:
+                pieces[at - 1 : at + 2] = _unbroken(*pieces[at - 1 : at + 2])
+        return "".join(pieces)
 
     def _piece(self, node: SyntaxTreeNode) -> str:
         match node.type:
@@ -90,6 +94,12 @@ class InlineHtml:
 
     def _linked(self, label: str, url: str, title: str = "") -> str:
         return label if self.in_link else link(label, url, title)
+
+
+def _unbroken(before: str, citation: str, after: str) -> list[str]:
+    """Or a line could begin with the citation, or with the full stop after it."""
+    words, rest = before.rstrip(" "), after.lstrip(".,;:!?)。，、")
+    return [words, f'<span class="unbroken">{before[len(words) :]}{citation}{after.removesuffix(rest)}</span>', rest]
 
 
 def link(label: str, url: str, title: str = "") -> str:

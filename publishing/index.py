@@ -14,7 +14,7 @@ from publishing.site import Site
 Entry = dict[str, Any]
 
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
-_as_json = json.JSONEncoder(ensure_ascii=False).encode
+_as_json = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",\n", ": ")).encode
 
 
 def entry_for(post: Publication, site: Site) -> Entry:
@@ -58,9 +58,10 @@ def decode(content: bytes | str, file: Path) -> list[Any]:
 
 
 def encode(entries: Sequence[Any]) -> bytes:
-    """Newest first and an entry to a line, which keeps diffs small and is far quicker than indenting."""
-    lines = ",\n".join(f"  {_as_json(entry)}" for entry in sorted(entries, key=_day, reverse=True))
-    return f"[\n{lines}\n]\n".encode(errors="backslashreplace")
+    """Newest first and an object to a line, which keeps diffs small and is far quicker than indenting."""
+    items = _as_json(sorted(entries, key=_day, reverse=True))[1:-1]  # No string in it holds a bare line break.
+    lines = "},\n  {".join(line.replace(",\n", ", ") for line in items.split("},\n{"))
+    return (f"[\n  {lines}\n]\n" if lines else "[]\n").encode(errors="backslashreplace")
 
 
 def with_entries(entries: Sequence[Any], ours: Sequence[Entry], removed: Container[str]) -> list[Any]:
@@ -92,8 +93,8 @@ def names_in_use(file: Path) -> frozenset[str]:
 @lru_cache(maxsize=2)  # A back catalogue asks once for each of its posts.
 def _names(file: Path, version: tuple[int, int, int]) -> frozenset[str]:
     entries = [entry for entry in read(file) if isinstance(entry, dict)]
-    names = (str(entry[key]) for entry in entries for key in ("slug", "id", "url") if key in entry)
-    return frozenset(name.rstrip("/").rpartition("/")[2].lower() for name in names)
+    names = {str(entry[key]) for key in ("slug", "id", "url") for entry in entries if key in entry}
+    return frozenset({name.rstrip("/").rpartition("/")[2].lower() for name in names})
 
 
 def _day(entry: Any) -> str:

@@ -85,15 +85,16 @@ def _free_slug(post: Publication, article: Article, site: Site) -> str:
     wanted = wanted_slug(article.slug, article.title)
     others = Publication.objects.filter(site=site.name, slug__startswith=wanted).exclude(key=post.key)
     saved = others.order_by().values_list("slug", flat=True)
-    return free_slug(wanted, {name for name in _names_on(site) if name.startswith(wanted)}.union(saved))
+    return free_slug(wanted, _names_on(site, wanted).union(saved))
 
 
-def _names_on(site: Site) -> list[str]:
+def _names_on(site: Site, start: str) -> set[str]:
     with disk.using(site.posts_folder):
         files = os.listdir(site.posts_folder) if site.posts_folder.is_dir() else []  # noqa: PTH208 (far quicker)
     with disk.using(site.index_file.parent):
         listed = index.names_in_use(site.index_file)
-    return [*listed, *(name.lower().removesuffix(".mdx").removesuffix(".md") for name in files)]
+    names = (name for name in (*listed, *map(str.lower, files)) if name.startswith(start))
+    return {name.removesuffix(".mdx").removesuffix(".md").removesuffix(".record.json") for name in names}
 
 
 def _describe(post: Publication, article: Article, site: Site) -> None:

@@ -14,6 +14,7 @@ from django.utils.safestring import SafeString
 from django.views.decorators.http import require_safe
 from markdown import Markdown
 from markdown.treeprocessors import Treeprocessor
+from markdown.util import AtomicString
 
 from pensieve.bundled import bundled
 from pensieve.pages.blog import notice
@@ -84,7 +85,7 @@ def _converted(name: str, text: str) -> Page:
     converter.treeprocessors.register(_Addresses(converter), "addresses", 1)
     html = converter.convert(text).replace("<table>", '<div class="table" tabindex="0"><table>')
     html = html.replace("</table>", "</table></div>").replace("<pre>", '<pre tabindex="0">')
-    top = next(iter(vars(converter)["toc_tokens"]), {"name": name, "children": []})
+    top: dict[str, Any] = next(iter(vars(converter)["toc_tokens"]), {"name": name, "children": []})
     return Page(name, SafeString(top["name"]), SafeString(html), top["children"])
 
 
@@ -97,5 +98,7 @@ class _Addresses(Treeprocessor):
                 link.set("href", reverse("help-page", args=[match[1]]) + (match[2] or ""))
             elif not re.match(r"[a-z]+:|[#/]", target):  # A file of the repository, which is not served.
                 link.tag, link.attrib = "span", {}
+        for code in root.iterfind(".//td/code"):  # GitHub drops the backslash that keeps a pipe in its cell.
+            code.text = AtomicString((code.text or "").replace("\\|", "|"))
         for image in root.iter("img"):
             image.set("src", reverse("help") + image.get("src", "").removeprefix("./"))

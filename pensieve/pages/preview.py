@@ -27,7 +27,10 @@ def _page(request: HttpRequest, token: UUID) -> HttpResponse:
     if not run:
         return notice(request, 404, "No such preview", "This link has been revoked. Ask the editor for a new one.")
     draft = run.deliverable()
-    if not draft or draft.name.endswith(".json"):
+    if not draft:
         return notice(request, 404, "Nothing to read yet", "There is no article to show. Come back later.")
+    if run.offline and run.project.sources.filter(public=False).exists():
+        advice = "This text was made offline by quoting documents that are not public, so it cannot be shared."
+        return notice(request, 404, "Nothing to read yet", advice)
     article = preview_of(run, draft)
     return show(request, "blog/preview.html", post=article, read=ReadPost(article, settings.SITE.math))

@@ -7,9 +7,12 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from memory.provenance import flag
-from pipeline.actions.permissions import require_permission, require_words
-from pipeline.errors import BadInput, InvalidTransition
-from pipeline.models import Artifact, Event, Run
+from pipeline.actions.editing import edit_artifact
+from pipeline.actions.permissions import require_permission, require_words, storable, typed
+from pipeline.actions.runs import require_not_publishing
+from pipeline.engine.announcements import announce
+from pipeline.errors import BadInput, InvalidTransition, NotFound
+from pipeline.models import Event, Run
 from pipeline.steps.record import after_an_edit
 from pipeline.steps.releasing import release, save_version
 from publishing.article import Article
@@ -19,6 +22,7 @@ from publishing.posts import mark_published
 from publishing.site import LIVE
 
 CHANGE = "publishing.change_publication"
+LONGEST = {"title": 500, "description": 2000, "body": 2_000_000}
 
 
 @dataclass(frozen=True)
@@ -76,7 +80,7 @@ def correct_post(slug: str, correction: Correction, *, by: User) -> Publication:
             raise BadInput("Nothing has changed. Change the text, or write a note to readers.")
         _carry_to_the_draft(post, article, by)
         post = save_version(article, settings.SITE, key=post.key)
-        _log(Event.Kind.PUBLISHED, post, by, correction.note.strip() or "Mended without a note to readers.")
+        _log(Event.Kind.PUBLISHED, post, by, article.correction or "Mended without a note to readers.")
     return _put_out(post)
 
 
@@ -103,9 +107,9 @@ def export_site(*, by: User, deploying: bool = False) -> list[Publication]:
 
 
 def find_post(slug: str) -> Publication:
-    if post := Publication.objects.filter(site=LIVE, slug=slug.replace("\0", "")).first():
+    if post := Publication.objects.filter(site=LIVE, slug=storable(slug)).first():
         return post
-    raise BadInput(f"There is no post '{slug}'. `pensieve posts` lists their slugs.")
+    raise NotFound(f"There is no post '{slug}'. `pensieve posts` lists their slugs.")
 
 
 def _locked_post(slug: str) -> Publication:
@@ -114,18 +118,17 @@ def _locked_post(slug: str) -> Publication:
 
 def _corrected(article: Article, correction: Correction) -> Article:
     given = {"body": correction.body, "title": correction.title, "description": correction.description}
+    texts = {name: typed(text, f"a post's {name}", LONGEST[name]) for name, text in given.items() if text is not None}
     changes: dict[str, object] = {
-        name: text for name, text in given.items() if text is not None and _differs(text, getattr(article, name))
+        name: text for name, text in texts.items() if text != storable(getattr(article, name)).strip()
     }
     if "body" in changes:
-        body = "\n" + require_words(correction.body or "", "the text of the post").replace("\r\n", "\n") + "\n"
+        if not texts["body"]:
+            raise BadInput("The post would be empty. Withdraw it instead.")
+        body = f"\n{texts['body']}\n"
         record = article.record and after_an_edit(article.record, article.body, body)
         changes |= {"body": body, "record": record, "checked": False}
-    return article.model_copy(update={**changes, "correction": correction.note.strip()})
-
-
-def _differs(typed: str, saved: str) -> bool:
-    return typed.strip().splitlines() != saved.strip().splitlines()
+    return article.model_copy(update={**changes, "correction": typed(correction.note, "a note to readers", 2000)})
 
 
 def _carry_to_the_draft(post: Publication, article: Article, by: User) -> None:
@@ -133,14 +136,14 @@ def _carry_to_the_draft(post: Publication, article: Article, by: User) -> None:
     run = _run_of(post)
     if not run:
         return
+    require_not_publishing(run)
     labels = {name: getattr(article, name) for name in ("title", "description")}
     run.project.post_details |= {name: text for name, text in labels.items() if text != getattr(post, name)}
     run.project.save(update_fields=["post_details"])
     draft = run.deliverable()
     if draft and article.body != post.markdown and split_title(draft.text)[1] == post.markdown:
         text = draft.text.removesuffix(post.markdown) + article.body
-        written = "\n".join(article.record.written_by_people) if article.record else ""
-        Artifact.objects.add_version(run.project_id, draft.name, text, author=by, written=written)
+        edit_artifact(run.pk, draft.name, text, replaces=draft.version, by=by)
 
 
 def _run_of(post: Publication) -> Run | None:
@@ -148,7 +151,7 @@ def _run_of(post: Publication) -> Run | None:
 
 
 def _log(kind: Event.Kind, post: Publication, by: User, reason: str) -> None:
-    Event.objects.create(run=_run_of(post), kind=kind, actor=by, subject=post.path, reason=reason)
+    announce(Event.objects.create(run=_run_of(post), kind=kind, actor=by, subject=post.path, reason=reason))
 
 
 def _put_out(post: Publication) -> Publication:

@@ -63,9 +63,17 @@ class PostAdmin(DeskAdmin):
         found = found.filter(status__in=WITHDRAWN) if shown == "withdrawn" else found
         found = found.filter(title__icontains=words) if words else found
         rows = paginate(request, found.only("slug", "title", "author", "date", "updated", "status", "checked", "site"))
-        context = {"page": rows, "rows": [(post, _state(post)) for post in rows], "shown": shown, "words": words}
-        public = Configuration.current().blog.public
-        return render(request, "desk/posts/list.html", title="Posts", help="publishing", public=public, **context)
+        return render(
+            request,
+            "desk/posts/list.html",
+            title="Posts",
+            help="publishing",
+            public=Configuration.current().blog.public,
+            page=rows,
+            rows=[(post, _state(post)) for post in rows],
+            shown=shown,
+            words=words,
+        )
 
     @page("<int:pk>/", VIEW, name="change")
     def post(self, request: Request, pk: int) -> HttpResponse:

@@ -2,20 +2,14 @@
 
 from django.conf import settings
 
-from pipeline.citations.audit import audit
-from pipeline.citations.matching import judge_by_wording
-from pipeline.models import Artifact, Configuration, Project, Review, Source, Stage
+from pipeline.models import Artifact, Review, Stage
 from pipeline.models.connections import in_transaction
+from pipeline.steps.articles import article_from
 from pipeline.steps.assignment import Assignment, Outcome
 from pipeline.steps.draft import PLAN
-from pipeline.steps.schemas import ArticlePlan
-from publishing.article import Article, Reference
+from publishing.article import Article
 from publishing.errors import BadArticle
-from publishing.files import opening
-from publishing.markdown import split_title
 from publishing.mdx import article_body
-
-MOST_TAGS = 8
 
 
 def format_post(assignment: Assignment) -> Outcome:
@@ -30,40 +24,11 @@ def format_post(assignment: Assignment) -> Outcome:
 
 def _article(assignment: Assignment) -> Article:
     draft = assignment.inputs[0]
-    title, body = split_title(draft.text)
-    article = Article(
-        title=title or Project.title_for(assignment.brief),
-        body=body,
-        description=opening(body),
-        author=_byline(assignment.project_id),
-        references={source.cite_id: _reference(source) for source in assignment.sources},
-        checked=_passed_its_audit(assignment, draft),
-        offline=assignment.offline,
+    plan = next((each for each in assignment.inputs if each.name == PLAN), None)
+    article = article_from(
+        draft.text, project_id=assignment.project_id, brief=assignment.brief, sources=assignment.sources, plan=plan
     )
-    plan = next((ArticlePlan.model_validate_json(each.text) for each in assignment.inputs if each.name == PLAN), None)
-    return _with_labels(article, plan, draft.text) if plan else article
-
-
-def _with_labels(article: Article, plan: ArticlePlan, audited: str) -> Article:
-    """The plan's words were never audited, so they are used only where they add no figure, quotation or link."""
-
-    def is_safe(label: str) -> bool:
-        as_heading = f"# {' '.join(label.split())}"
-        return bool(label.strip()) and not audit(as_heading, {}, judge_by_wording, own_text=audited).claims
-
-    labels = {"description": plan.description, "references_heading": plan.references_heading}
-    safe = {name: label for name, label in labels.items() if is_safe(label)}
-    return article.model_copy(update={**safe, "tags": tuple(filter(is_safe, plan.tags[:MOST_TAGS]))})
-
-
-def _reference(source: Source) -> Reference:
-    snapshot = source.snapshot
-    return Reference(title=snapshot.title, url=source.url, publisher=snapshot.publisher, published=snapshot.published)
-
-
-@in_transaction
-def _byline(project_id: int) -> str:
-    return Project.objects.get(pk=project_id).owner.get_full_name() or Configuration.current().publishing.author
+    return article.model_copy(update={"checked": _passed_its_audit(assignment, draft), "offline": assignment.offline})
 
 
 @in_transaction

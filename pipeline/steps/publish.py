@@ -3,27 +3,26 @@
 from django.conf import settings
 from django.utils import timezone
 
-from memory.provenance import flag
+from memory.provenance import project_origin
 from pipeline.flows.routing import Halt
 from pipeline.models import Artifact, Project, Run
 from pipeline.models.connections import in_transaction
 from pipeline.steps.assignment import Assignment, NeedsEditor, Outcome
 from pipeline.steps.record import record_for
+from pipeline.steps.releasing import release, save_version
 from publishing.article import Article
-from publishing.deploy import deploy
 from publishing.errors import DeployError
-from publishing.models import Publication
-from publishing.posts import mark_published, save_post, write_posts
+from publishing.models import WITHDRAWN, Publication
+from publishing.posts import mark_published
 from publishing.site import Site
 
 
 def publish(assignment: Assignment) -> Outcome:
     site: Site = settings.PREVIEW_SITE if assignment.offline else settings.SITE
     post = _saved_post(assignment, site)
-    write_posts([post], site)
+    assignment.report("Writing and deploying")
     try:
-        assignment.report("Deploying")
-        deploy([post], site)
+        release([post], site)
     except DeployError as error:
         return Outcome(f"Wrote {post.path}, but could not deploy it. {error}", facts={"deployed": False})
 
@@ -31,8 +30,7 @@ def publish(assignment: Assignment) -> Outcome:
         mark_published([post])
         Run.objects.filter(pk=assignment.stage.run_id).update(publication=post, publisher=None, publish_at=None)
         project = Project.objects.get(pk=assignment.project_id)
-        if correction := project.post_details.pop("correction", ""):
-            flag(post.key, f"The post was corrected: {correction}")
+        if project.post_details.pop("correction", ""):
             project.save(update_fields=["post_details"])
 
     return Outcome(f"Wrote {post.path}", facts={"deployed": True}, published=post.path, save=record)
@@ -43,8 +41,12 @@ def _saved_post(assignment: Assignment, site: Site) -> Publication:
     assignment.confirm_lease()
     run = Run.objects.select_related("project").get(pk=assignment.stage.run_id)
     is_public_at_once = not assignment.offline and (site.deploys or assignment.config.blog.public)
-    if is_public_at_once and not (assignment.stage.approved_by_id or run.publisher_id):
-        _hold_for_an_editor(assignment)
+    key = project_origin(assignment.project_id)
+    if not (assignment.stage.approved_by_id or run.publisher_id):
+        if Publication.objects.filter(site=site.name, key=key, status__in=WITHDRAWN).exists():
+            raise NeedsEditor(Halt.APPROVAL, "This project's post was withdrawn. Approve to put it back on the site.")
+        if is_public_at_once:
+            _hold_for_an_editor(assignment)
     if run.publish_at and run.publish_at > timezone.now():
         time = timezone.localtime(run.publish_at)
         raise NeedsEditor(Halt.SCHEDULED, f"The post is ready, and will be published on {time:%Y-%m-%d at %H:%M %Z}.")
@@ -53,7 +55,7 @@ def _saved_post(assignment: Assignment, site: Site) -> Publication:
     draft = Artifact.objects.get(pk=formatted.stage.inputs["artifacts"][0])
     details = run.project.post_details | {"offline": assignment.offline, "record": record_for(run.pk, draft)}
     article = Article.model_validate(dict(Article.model_validate_json(formatted.text)) | details)
-    return save_post(article, site, key=f"project:{assignment.project_id}")
+    return save_version(article, site, key=key)
 
 
 def _hold_for_an_editor(assignment: Assignment) -> None:

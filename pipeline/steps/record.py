@@ -45,6 +45,7 @@ def after_an_edit(record: Record, before: str, after: str) -> Record:
         for piece in new
         if (piece.text, piece.cites, piece.covered_by) in was
     }
+    kept |= {claim.text: 0 for claim in record.claims if not claim.paragraph}
     by_models = {piece.text for piece in old} - set(record.written_by_people)
     claims = (claim.model_copy(update={"paragraph": kept[claim.text]}) for claim in record.claims if claim.text in kept)
     by_people = dict.fromkeys(piece.text for piece in new if piece.text and piece.text not in by_models)
