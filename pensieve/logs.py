@@ -46,7 +46,7 @@ class Lines(logging.Formatter):
         if self._as_json:
             origin = {"time": time, "level": record.levelname, "logger": record.name, "process": record.process}
             return json.dumps(origin | {"run_id": run_id, "message": message, "traceback": traceback})
-        head = " ".join(filter(None, [time, record.levelname, record.name, run_id and f"run={run_id}", message]))
+        head = " ".join(filter(None, [time, record.levelname, record.name, f"run={run_id}" if run_id else "", message]))
         # Further lines are indented, so that nothing quoted can pass for an entry.
         return _CONTROL.sub("", "\n".join(filter(None, [head, traceback]))).replace("\n", "\n  ")
 

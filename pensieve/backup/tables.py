@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from functools import partial
+from itertools import islice
 from typing import Any
 from uuid import UUID
 
@@ -17,7 +18,7 @@ from pensieve.backup.archive import Heading, Row
 
 # What describes one installation while it runs, and would mislead another: sign-ins, the queue, the signing key.
 LEFT_OUT = ("sessions.", "axes.", "django_q.", "pipeline.worker", "pipeline.sharedkey")
-BATCH = 500
+BATCH = 100  # A row may hold a whole document.
 MICROSECOND = timedelta(microseconds=1)
 
 Convert = Callable[[Any], Any]
@@ -64,7 +65,8 @@ class Table:
         target = f"{quote(self.name)} ({', '.join(map(quote, columns))})"
         with connection.cursor() as cursor, connection.wrap_database_errors:
             if connection.vendor == "sqlite":
-                cursor.executemany(f"INSERT INTO {target} VALUES ({', '.join(['%s'] * len(columns))})", decoded)
+                while batch := list(islice(decoded, BATCH)):
+                    cursor.executemany(f"INSERT INTO {target} VALUES ({', '.join(['%s'] * len(columns))})", batch)
                 return
             with cursor.copy(f"COPY {target} FROM STDIN") as copy:
                 for row in decoded:

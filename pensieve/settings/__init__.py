@@ -1,9 +1,6 @@
 """Django's settings, all derived from the environment. `docs/configuration.md` lists the variables."""
 
-from pensieve.settings import deployment, web
 from pensieve.settings.core import *  # noqa: F403
 from pensieve.settings.deployment import *  # noqa: F403
 from pensieve.settings.services import *  # noqa: F403
 from pensieve.settings.web import *  # noqa: F403
-
-SILENCED_SYSTEM_CHECKS = [*deployment.SILENCED_SYSTEM_CHECKS, *web.SILENCED_SYSTEM_CHECKS]
