@@ -28,7 +28,8 @@ def outline(flow: Flow) -> Iterator[str]:
     yield from (f"{label}: {value}" for label, value in flow_facts(flow).items())
     for step in flow.steps:
         yield f"\n{step.name} ({who(step)})"
-        yield from (f"  {label}: {value}" for label, value in step_facts(flow, step).items())
+        for label, value in step_facts(flow, step).items():
+            yield from (f"  {label}: {line}" for line in value.splitlines())
     if flow.notices:
         yield from ("", *flow.notices)
 
@@ -51,7 +52,7 @@ def step_facts(flow: Flow, step: Step) -> dict[str, str]:
         "Tools": ", ".join(step.tools),
         "Skipped when": condition_words(step.skip_when) if step.skip_when else "",
         "Gate": gate_words(flow, step),
-        "Then": " ".join(f"It {_movement(edge)}." for edge in flow.edges_from(step.name)),
+        "Then": "\n".join(f"It {_movement(edge)}." for edge in flow.edges_from(step.name)),
     }
     return {label: value for label, value in facts.items() if value}
 

@@ -32,7 +32,7 @@ def problems_of(flow: Flow) -> set[Problem]:
 
 
 def refusal(origin: str, problems: Iterable[Problem]) -> BadInput:
-    return BadInput("\n".join(f"{origin}:{line}: {message}" for line, message in sorted(problems)))
+    return BadInput("\n".join(f"{origin}:{line}: {' '.join(message.split())}" for line, message in sorted(problems)))
 
 
 def is_passable(step: Step) -> bool:

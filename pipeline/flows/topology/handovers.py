@@ -45,7 +45,7 @@ class Handovers:
                     named.line, f"No agent writes '{name}'. {suggestion(name, written)}", spoils_shape=True
                 )
             return Input(names=tuple(named.values))
-        latest_first = [self.agents[name] for name in reversed(in_order(self.agents, self.edges))]
+        latest_first = self._latest_first
         writers = [agent for agent in latest_first if agent.name not in self._deciders] or latest_first
         last = next((index for index, agent in enumerate(writers) if self._always_runs(agent)), len(writers))
         for agent in latest_first[: latest_first.index(writers[0])]:
@@ -57,8 +57,8 @@ class Handovers:
         return Input(names=tuple(dict.fromkeys(agent.writes for agent in writers[: last + 1])))
 
     def writer_of(self, artifact: str, *, before: str) -> Step | None:
-        earlier = [self.agents[name] for name in in_order(self.agents, self.edges) if self._leads(name, before)]
-        return next((agent for agent in reversed(earlier) if agent.writes == artifact), None)
+        writers = (agent for agent in self._latest_first if agent.writes == artifact)
+        return next((agent for agent in writers if self._leads(agent.name, before)), None)
 
     def notice_races(self) -> None:
         for one, other in combinations(self.agents.values(), 2):
@@ -67,6 +67,10 @@ class Handovers:
             ):
                 message = f"'{one.name}' writes {one.writes} too. If both run, the one that ends last is read."
                 self.report.notice(other.line, message)
+
+    @cached_property
+    def _latest_first(self) -> list[Step]:
+        return [self.agents[name] for name in reversed(in_order(self.agents, self.edges))]
 
     @cached_property
     def _deciders(self) -> set[str]:

@@ -14,6 +14,7 @@ from pipeline.flows.validation import MAX_EDGES
 MAX_CHARACTERS = 300_000
 MAX_DEPTH = 12
 MAX_ENTRIES = 5000
+MAX_VALUES = 200
 
 KEY = r"\w[\w.?/-]*+"
 STRING = r'"([^"\n]*+)"'
@@ -80,15 +81,20 @@ class _Parser:
                 self.scan.skip_lines()
             elif self.scan.peek(rf"\n|\Z|[,{{}}]|{NEXT_FIELD}"):
                 return values
-            values.append(_text_of(self.scan.expect(VALUE, "a value")))
+            self.add(values, self.scan.expect(VALUE, "a value"))
 
     def items(self) -> list[str]:
-        items = []
+        items: list[str] = []
         while not self.scan.take(r"\]", across_lines=True):
             self.scan.skip_lines()
-            items.append(_text_of(self.scan.expect(rf"(?!{KEY}:\s)(?:{VALUE})", "an item, or ']' to close the list")))
+            self.add(items, self.scan.expect(rf"(?!{KEY}:\s)(?:{VALUE})", "an item, or ']' to close the list"))
             self.scan.take(",", across_lines=True)
         return items
+
+    def add(self, values: list[str], value: re.Match[str]) -> None:
+        if len(values) == MAX_VALUES:
+            raise self.scan.error(f"A list may have {MAX_VALUES} items. Shorten it, or put a long text in quotes.")
+        values.append(_text_of(value))
 
     def block(self, block: Entry, depth: int) -> None:
         if block.key == "prompt":
