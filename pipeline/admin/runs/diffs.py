@@ -1,0 +1,57 @@
+"""Two texts compared word by word. Lines are matched first, so that a long text with few changes costs little."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from html import escape
+
+from django.utils.safestring import SafeString
+from rapidfuzz.distance import Levenshtein
+
+from memory.words import UNSPACED
+
+_WORD = re.compile(rf"[{UNSPACED}] *|[^\W{UNSPACED}]+ *|\n+|. *")
+_LINE = re.compile(r"[^\n]+\n*|\n+")
+_SLIGHT = 6  # Characters. A match this short between two changes is chance, and would only shred them.
+_LONGEST = 60_000  # Words in one changed stretch. A longer one is shown as replaced whole.
+
+
+@dataclass(frozen=True)
+class Stretch:
+    html: SafeString
+    unchanged: int = 0  # Its lines, if nothing in them changed.
+
+
+def compare(old: str, new: str) -> list[Stretch]:
+    before, after = (_LINE.findall(text.replace("\r\n", "\n").rstrip() + "\n") for text in (old, new))
+    return [
+        Stretch(SafeString(escape("".join(now).rstrip())), len(now)) if was == now else Stretch(_marked(was, now))
+        for was, now in _aligned(before, after, slight=0)
+    ]
+
+
+def _marked(before: Sequence[str], after: Sequence[str]) -> SafeString:
+    old, new = (_WORD.findall("".join(lines).rstrip("\n")) for lines in (before, after))
+    pairs = _aligned(old, new, _SLIGHT) if min(len(old), len(new)) < _LONGEST else [(old, new)]
+    return SafeString(
+        "".join(escape("".join(now)) if was == now else _tag("del", was) + _tag("ins", now) for was, now in pairs)
+    )
+
+
+def _aligned(old: list[str], new: list[str], slight: int) -> Iterator[tuple[list[str], list[str]]]:
+    """Both lists in step, cut into pairs that are by turns the same and different."""
+    at = to = 0
+    for start, new_start, size in Levenshtein.editops(old, new).as_matching_blocks():
+        same = old[start : start + size]
+        is_between_changes = start + new_start and (start + size, new_start + size) != (len(old), len(new))
+        if is_between_changes and sum(map(len, same)) <= slight:
+            continue
+        if (start, new_start) != (at, to):
+            yield old[at:start], new[to:new_start]
+        if same:
+            yield same, same
+        at, to = start + size, new_start + size
+
+
+def _tag(name: str, words: list[str]) -> str:
+    return f"<{name}>{escape(''.join(words))}</{name}>" if words else ""

@@ -1,0 +1,66 @@
+"""What the pages of one run share."""
+
+from typing import Any
+from urllib.parse import urlencode
+
+from django.http import Http404, HttpResponse
+from django.urls import NoReverseMatch, reverse
+
+from pipeline.actions.options import open_moves
+from pipeline.admin.base import Request, render
+from pipeline.models import Artifact, Run
+
+VIEW, CONTROL, EDIT = "pipeline.view_run", "pipeline.control_run", "pipeline.add_artifact"
+OVERVIEW = "admin:pipeline_run_change"
+TABS = {
+    "change": "Overview",
+    "file": "Files",
+    "evidence": "Evidence",
+    "sources": "Sources",
+    "publish": "Publish",
+    "history": "History",
+}
+
+
+def shown_run(pk: int) -> Run:
+    return Run.objects.select_related("project__owner").get(pk=pk)
+
+
+def render_run(request: Request, run: Run, template: str, *, tab: str, **context: Any) -> HttpResponse:
+    if "moves" not in context:
+        context["moves"] = open_moves(run, request.user)
+    usual = {"title": str(run.project), "help": "editing", "tabs": _tabs(run, tab)}
+    return render(request, template, run=run, **usual | context)
+
+
+def chosen_file(request: Request, run: Run) -> Artifact:
+    """The one that `?file=` and `?version=` name. With neither it is the run's result, or else its latest file."""
+    name, files = request.GET.get("file", "").replace("\0", ""), run.project.artifacts
+    if not name:
+        found = run.deliverable() or files.order_by("pk").last()
+    elif version := number_in(request.GET.get("version", "")):
+        found = files.filter(name=name, version=version).first()
+    else:
+        found = files.newest([name])
+    if not found:
+        raise Http404
+    return found
+
+
+def file_url(page: str, run: Run, name: str, **query: object) -> str:
+    return f"{reverse(f'admin:pipeline_run_{page}', args=[run.pk])}?{urlencode({'file': name, **query})}"
+
+
+def number_in(text: str) -> int | None:
+    return int(text) if text.isdecimal() and len(text) < 10 else None
+
+
+def _tabs(run: Run, current: str) -> list[tuple[str, str, bool]]:
+    tabs = []
+    for name, label in TABS.items():
+        try:
+            if run.plan.listed or name != "publish":
+                tabs.append((label, reverse(f"admin:pipeline_run_{name}", args=[run.pk]), name == current))
+        except NoReverseMatch:
+            continue
+    return tabs

@@ -1,0 +1,62 @@
+"""Manual Publish, Manual Reject and Skip Peer Review."""
+
+from typing import Any
+
+from django import forms
+from django.http import HttpResponse
+
+from pipeline.actions import overrides
+from pipeline.admin.base import ReasonForm, Request, action, done, errors_on, page, posted
+from pipeline.admin.runs.frame import OVERVIEW, number_in, render_run, shown_run
+from pipeline.admin.runs.publishing import private_sources
+from pipeline.admin.runs.reviews import audit_of
+
+OVERRIDE = "pipeline.override_run"
+
+
+class ManualPublishForm(ReasonForm):
+    version = forms.IntegerField(widget=forms.HiddenInput)
+    hold = forms.BooleanField(
+        label="Audit it first, and wait for my approval",
+        required=False,
+        help_text="Otherwise it is published whatever the audit finds.",
+    )
+
+
+class Overrides:
+    @page("<int:pk>/force-publish/", OVERRIDE, post=OVERRIDE)
+    def force_publish(self, request: Request, pk: int) -> HttpResponse:
+        run = shown_run(pk)
+        versions = run.project.artifacts.filter(name__in=run.plan.deliverable.names).order_by("-pk")
+        wanted = number_in(request.POST.get("version") or request.GET.get("version", ""))
+        chosen = versions.get(pk=wanted) if wanted else run.deliverable()
+        audit = audit_of(chosen, run) if chosen else None
+        form = ManualPublishForm(*posted(request), initial={"version": chosen and chosen.pk, "hold": not audit})
+        if form.is_valid():
+            with errors_on(form):
+                data = form.cleaned_data
+                overrides.force_publish(
+                    pk, by=request.user, reason=data["reason"], artifact_id=data["version"], hold=data["hold"]
+                )
+                return done(request, "Manual Publish is recorded in the audit trail.", OVERVIEW, pk)
+        return render_run(
+            request,
+            run,
+            "desk/runs/force_publish.html",
+            tab="publish",
+            form=form,
+            versions=versions.select_related("author").defer("text", "written"),
+            file=chosen,
+            audit=audit,
+            private=private_sources(run),
+        )
+
+    @action("<int:pk>/reject/", OVERRIDE, form=ReasonForm, label="Manual Reject")
+    def reject(self, request: Request, data: dict[str, Any], pk: int) -> HttpResponse:
+        overrides.reject_run(pk, by=request.user, reason=data["reason"])
+        return done(request, "The run is rejected.", OVERVIEW, pk)
+
+    @action("<int:pk>/skip-review/", OVERRIDE, form=ReasonForm, label="Skip Peer Review")
+    def skip_review(self, request: Request, data: dict[str, Any], pk: int) -> HttpResponse:
+        overrides.skip_review(pk, by=request.user, reason=data["reason"])
+        return done(request, "Peer review is skipped for this run.", OVERVIEW, pk)

@@ -1,0 +1,158 @@
+"""A run's own page: where it stands, what it is writing, and what can be done next."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+from typing import Any
+
+from django.db.models import Q
+from django.http import HttpResponse
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.safestring import SafeString
+
+from pipeline.actions.controls import stage_to_retry
+from pipeline.actions.editing import editable_names
+from pipeline.actions.exporting import exported_zip
+from pipeline.actions.options import open_moves
+from pipeline.actions.recipes import recipes, takes_recipes
+from pipeline.admin.base import Request, page, paginate, render
+from pipeline.admin.runs import situation
+from pipeline.admin.runs.frame import VIEW, render_run, shown_run
+from pipeline.admin.runs.reviews import Opinion, changes_in, opinions_of
+from pipeline.admin.runs.texts import growing, opening_of
+from pipeline.engine.staleness import stale_files
+from pipeline.flows.flow import DONE, EPILOGUE
+from pipeline.flows.kinds import KINDS
+from pipeline.flows.picture import svg
+from pipeline.models import Artifact, Run, Stage, Worker
+
+CONTROLS = (
+    ("next", "Execute Next", "skip_next"),
+    ("all", "Execute All", "fast_forward"),
+    ("pause", "Pause", "pause"),
+    ("retry", "Retry Stage", "replay"),
+    ("cancel", "Cancel", "stop"),
+)
+FINISHED = (Stage.Status.DONE, Stage.Status.SKIPPED)
+
+
+class OverviewPages:
+    @page("<int:pk>/", VIEW, name="change")
+    def overview(self, request: Request, pk: int) -> HttpResponse:
+        run = shown_run(pk)
+        return render_run(request, run, "desk/runs/overview.html", tab="change", **_as_it_stands(request, run))
+
+    @page("<int:pk>/live/", VIEW)
+    def live(self, request: Request, pk: int) -> HttpResponse:
+        run = shown_run(pk)
+        return render(request, "desk/runs/live.html", run=run, **_as_it_stands(request, run))
+
+    @page("<int:pk>/masthead/", VIEW)
+    def masthead(self, request: Request, pk: int) -> HttpResponse:
+        return render(request, "desk/runs/masthead.html", run=shown_run(pk))
+
+    @page("<int:pk>/history/", "pipeline.view_event")
+    def history(self, request: Request, pk: int) -> HttpResponse:
+        run = shown_run(pk)
+        events = paginate(request, run.events.select_related("actor").reverse())
+        return render_run(request, run, "desk/runs/history.html", tab="history", page=events)
+
+    @page("<int:pk>/export/", VIEW)
+    def export(self, request: Request, pk: int) -> HttpResponse:
+        headers = {"Content-Disposition": f'attachment; filename="run-{pk}.zip"'}
+        return HttpResponse(exported_zip(shown_run(pk)), content_type="application/zip", headers=headers)
+
+
+def _as_it_stands(request: Request, run: Run) -> dict[str, Any]:
+    stages = list(run.stages.defer("inputs", "feedback", "feedback_received", "discarded_calls", "metrics"))
+    moves, result = open_moves(run, request.user), run.deliverable()
+    is_completed = run.status == Run.Status.COMPLETED
+    return {
+        "moves": moves,
+        "controls": [(reverse(f"admin:pipeline_run_{each[0]}", args=[run.pk]), *each) for each in CONTROLS],
+        "to_retry": stage_to_retry(run) if "retry" in moves else None,
+        "headline": situation.headline(run, stages),
+        "tone": situation.TONES.get(run.status, ""),
+        "timing": situation.timing(run),
+        "no_worker": run.is_under_way and not Worker.objects.alive().exists(),
+        "stages": stages,
+        "result": result,
+        "objections": _objections(run, result, stages),
+        "polished": len(changes_in(result)) if result else 0,
+        "outdated": [] if run.is_under_way else _outdated(run, result),
+        "recipe": is_completed and takes_recipes(run.plan) and recipes(pk=run.pk),
+        **_progress(run, stages),
+        **_spending(run, stages),
+        **_text(run, result, stages),
+    }
+
+
+def _progress(run: Run, stages: Sequence[Stage]) -> dict[str, Any]:
+    latest = {stage.step: stage for stage in stages if stage.step != EPILOGUE}
+    states = {step: _state(stage) for step, stage in latest.items()}
+    links = {step: reverse("admin:pipeline_run_stage", args=[run.pk, stage.pk]) for step, stage in latest.items()}
+    end = {DONE: Stage.Status.DONE.value} if run.status == Run.Status.COMPLETED else {}
+    steps = [step.name for step in run.plan.steps if step.enabled]
+    return {
+        "picture": SafeString(svg(run.plan, states | end, run.edges_taken, links=links)),
+        "steps": len(steps),
+        "steps_done": sum(step in latest and latest[step].status in FINISHED for step in steps),
+    }
+
+
+def _state(stage: Stage) -> str:
+    """A tick must not stand for a stage that finished and did not pass."""
+    is_refused = stage.verdict in (Stage.Verdict.FAIL, Stage.Verdict.REVISE, Stage.Verdict.DISCARDED)
+    return (
+        Stage.Status.FAILED
+        if stage.status == Stage.Status.DONE and is_refused and not stage.approved_by_id
+        else stage.status
+    )
+
+
+def _spending(run: Run, stages: Sequence[Stage]) -> dict[str, Any]:
+    cost = sum(stage.cost_usd for stage in stages)
+    return {
+        "cost": cost,
+        "tokens": sum(stage.tokens for stage in stages),
+        "unpriced": sum(stage.unpriced_tokens for stage in stages),
+        "worked": sum((stage.duration for stage in stages), timedelta()),
+        "elapsed": (run.ended_at or timezone.now()) - run.created_at,
+    }
+
+
+def _text(run: Run, result: Artifact | None, stages: Sequence[Stage]) -> dict[str, Any]:
+    """What is being written, or else what an editor would want to read now."""
+    if writer := next((stage for stage in stages if stage.live_text), None):
+        return {"writer": writer, "blocks": growing(writer.live_text)}
+    written = Q(name__in=[step.writes for step in run.plan.steps if step.kind != "format"]) | Q(stage=None)
+    latest = run.project.artifacts.filter(written).order_by("pk").last()
+    if not (file := (latest if run.status == Run.Status.PAUSED else result) or latest):
+        return {}
+    blocks, has_more = opening_of(file, run)
+    return {"file": file, "blocks": blocks, "has_more": has_more, "editable": file.name in editable_names(run)}
+
+
+def _objections(run: Run, result: Artifact | None, stages: Sequence[Stage]) -> list[Opinion]:
+    """What an editor who is asked for an answer should read first. After a publication, it is the audit."""
+    if not result or not (run.status == Run.Status.NEEDS_EDITOR or (run.has_ended and run.publication_id)):
+        return []
+    waiting = {stage.pk for stage in stages if stage.status == Stage.Status.WAITING}
+    opinions = [each for each in opinions_of(result, run) if not each.review.person]
+    audits = sorted((each for each in opinions if each.is_audit), key=lambda each: each.review.pk)
+    return [each for each in opinions if each.review.stage_id in waiting] or audits[-1:]
+
+
+def _outdated(run: Run, result: Artifact | None) -> list[tuple[str, str, str]]:
+    """Each file that was made straight from one that a person has edited since, with that one and its own step."""
+    edited = set(run.project.artifacts.current().filter(stage=None).values_list("name", flat=True))
+    if not edited or run.status == Run.Status.REJECTED:
+        return []
+    coming = set(run.stages.filter(status=Stage.Status.QUEUED).values_list("step", flat=True))
+    steps = {step.writes: step.name for step in run.plan.steps if step.enabled and not KINDS[step.kind].binding}
+    return [
+        (name, cause, steps[name])
+        for name, cause in stale_files(run.project).items()
+        if cause in edited and name in steps and steps[name] not in coming
+        if not (run.has_ended and result and cause == result.name)
+    ]

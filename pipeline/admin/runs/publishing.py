@@ -1,0 +1,99 @@
+"""Publishing a run's result: its details, its time, its audit and its preview link."""
+
+from typing import Any
+
+from django.db import transaction
+from django.http import HttpResponse
+from django.urls import reverse
+
+from pipeline.actions import publishing
+from pipeline.actions.runs import locked_run
+from pipeline.admin.base import Request, action, done, errors_on, page, posted
+from pipeline.admin.runs.frame import CONTROL, OVERVIEW, VIEW, render_run, shown_run
+from pipeline.admin.runs.publish_form import PublishForm, state_of
+from pipeline.admin.runs.reviews import audit_of, changes_in
+from pipeline.admin.runs.situation import timing
+from pipeline.admin.runs.texts import OPENING, markdown_of, sources_of
+from pipeline.errors import InvalidTransition
+from pipeline.models import Artifact, Run, Source
+from pipeline.steps.articles import preview_of
+from publishing.errors import BadArticle
+
+PUBLISH = "admin:pipeline_run_publish"
+
+
+class Unseen(InvalidTransition):
+    """The text or the details changed after the page was opened."""
+
+
+class PublishingPages:
+    @page("<int:pk>/publish/", VIEW, post=CONTROL)
+    def publish(self, request: Request, pk: int) -> HttpResponse:
+        run = shown_run(pk)
+        form = PublishForm(request.POST.copy() if posted(request)[0] is not None else None, run)
+        if form.is_valid():
+            with errors_on(form):
+                _save(request, pk, form)
+                if "publish" in request.POST:
+                    return done(request, "The text goes to its audit, and then to the site.", OVERVIEW, pk)
+                return done(request, "Saved. The details take effect when the post is next published.", PUBLISH, pk)
+        is_overtaken = form.is_bound and form.data.get("seen") != state_of(run)
+        if is_overtaken:  # The page now shows what changed.
+            form.data["seen"] = state_of(run)  # type: ignore[index]
+        context = _post_to_be(request, run, form)
+        return render_run(request, run, "desk/runs/publish.html", tab="publish", is_overtaken=is_overtaken, **context)
+
+    @action("<int:pk>/share/", CONTROL)
+    def share(self, request: Request, pk: int) -> HttpResponse:
+        publishing.share_preview(pk, by=request.user)
+        return done(request, "Anyone with the link can now read the draft.", PUBLISH, pk)
+
+    @action("<int:pk>/unshare/", CONTROL)
+    def unshare(self, request: Request, pk: int) -> HttpResponse:
+        publishing.share_preview(pk, by=request.user, revoke=True)
+        return done(request, "The link no longer works.", PUBLISH, pk)
+
+
+def private_sources(run: Run) -> list[Source]:
+    return list(sources_of(run).filter(public=False))
+
+
+@transaction.atomic
+def _save(request: Request, pk: int, form: PublishForm) -> None:
+    run = locked_run(pk)
+    if form.cleaned_data["seen"] != state_of(run):
+        raise Unseen("The text or its details changed after you opened this page. Look them over, then try again.")
+    if form.details() != run.project.post_details:
+        publishing.describe_post(pk, form.details(), by=request.user)
+    if form.cleaned_data["time"] != run.publish_at:
+        publishing.set_publication_time(pk, form.cleaned_data["time"], by=request.user)
+    if "publish" in request.POST:
+        publishing.publish_run(pk, by=request.user)
+
+
+def _post_to_be(request: Request, run: Run, form: PublishForm) -> dict[str, Any]:
+    file, token = run.deliverable(), run.project.share_token
+    for name, usual in _usual_details(run, file).items():
+        form.fields[name].widget.attrs["placeholder"] = usual
+    return {
+        "form": form,
+        "file": file,
+        "audit": audit_of(file, run) if file else None,
+        "polished": len(changes_in(file)) if file else 0,
+        "private": private_sources(run),
+        "timing": timing(run),
+        "link": request.build_absolute_uri(reverse("preview", args=[token])) if token else "",
+    }
+
+
+def _usual_details(run: Run, file: Artifact | None) -> dict[str, str]:
+    """What a field that is left empty comes to."""
+    if post := run.publication:
+        fixed = {"slug": post.slug, "tags": ", ".join(post.tags)}
+    else:
+        fixed = {"slug": "From the headline"}
+    try:
+        article = preview_of(run, Artifact(text=markdown_of(file)[:OPENING])) if file else None
+    except BadArticle:
+        article = None
+    return fixed | (article.model_dump(include={"title", "description", "author"}) if article else {})

@@ -1,0 +1,79 @@
+"""Where a run stands, in an editor's words."""
+
+from collections.abc import Sequence
+
+from django.utils import timezone
+from django.utils.formats import date_format
+
+from pipeline.flows.describing import title_of
+from pipeline.flows.routing import Halt
+from pipeline.models import Run, Stage
+
+Status = Run.Status
+HALTS: dict[str, str] = {
+    Halt.RETRY_LIMIT: "{step} has run out of retries",
+    Halt.LOOP_LIMIT: "{step} is still not satisfied",
+    Halt.GATE_FAILED: "{step} did not pass",
+    Halt.NO_ROUTE: "{step} gave a result that leads nowhere",
+    Halt.NO_SOURCES: "There are no sources to work from",
+    Halt.APPROVAL: "{step} needs your approval",
+    Halt.SCHEDULED: "Scheduled",
+    Halt.BUDGET: "The budget is spent",
+    Halt.MODEL_ERROR: "The model failed in {step}",
+    Halt.ERROR: "{step} failed",
+    Halt.CRASHES: "The worker kept crashing",
+}
+TONES: dict[str, str] = {
+    Status.READY: "busy",
+    Status.RUNNING: "busy",
+    Status.PAUSED: "warn",
+    Status.NEEDS_EDITOR: "warn",
+    Status.FAILED: "bad",
+    Status.REJECTED: "bad",
+    Status.COMPLETED: "good",
+}
+
+
+def headline(run: Run, stages: Sequence[Stage]) -> str:
+    if run.halt_reason:
+        return HALTS[run.halt_reason].format(step=_steps(stages, Stage.Status.WAITING, Stage.Status.FAILED) or "A step")
+    if run.stop_as:
+        return f"{'Cancelling' if run.stop_as == Status.CANCELLED else 'Pausing'} once the work in flight is saved"
+    if run.is_under_way:
+        return f"{working} at work" if (working := _steps(stages, Stage.Status.RUNNING)) else "Starting"
+    coming = _steps(stages, Stage.Status.QUEUED)
+    return f"Paused before {coming}" if run.status == Status.PAUSED and coming else title_of(run.status)
+
+
+def timing(run: Run) -> str:
+    """What a post with a set time still waits for, so that no date passes in silence."""
+    if not run.publish_at:
+        return ""
+    time = date_format(timezone.localtime(run.publish_at), "j M Y, H:i e")
+    is_due = run.publish_at <= timezone.now()
+    if run.halt_reason == Halt.SCHEDULED:
+        return f"The post was due on {time}, and waits for a worker." if is_due else f"The post goes out on {time}."
+    opening = f"The post was due on {time}, and has not gone out" if is_due else f"The post is set for {time}"
+    return f"{opening}. {_obstacle(run)}"
+
+
+def _obstacle(run: Run) -> str:
+    publishes = run.publisher_id or _publishes_by_itself(run)
+    if run.status == Status.REJECTED:
+        return "The run was rejected, so only Manual Publish can put it out."
+    if run.status == Status.COMPLETED:
+        return "A time alone publishes nothing: it waits for an editor to publish it."
+    then = "" if publishes else " An editor must then publish it."
+    if run.is_under_way:
+        return f"It waits for the run to finish its steps.{then}"
+    if run.status == Status.NEEDS_EDITOR:
+        return f"It waits for an editor's answer to the run.{then}"
+    return f"The run is {run.status}, and the post waits for it to be resumed.{then}"
+
+
+def _publishes_by_itself(run: Run) -> bool:
+    return any(step.kind == "publish" and step.enabled for step in run.plan.steps)
+
+
+def _steps(stages: Sequence[Stage], *statuses: str) -> str:
+    return ", ".join(title_of(stage.step) for stage in stages if stage.status in statuses)
