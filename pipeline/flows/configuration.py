@@ -10,6 +10,7 @@ from pipeline.errors import BadInput
 from pipeline.flows.conditions import literal
 from pipeline.flows.flow import Flow, Preset, Value
 from pipeline.flows.overrides import apply, apply_known, flatten, setting_names, short_name
+from pipeline.flows.validation import validate
 from pipeline.flows.yaml_text import YamlText, parse_yaml, suggestion
 
 
@@ -123,4 +124,6 @@ def configured(flow: Flow, config: Config, thresholds: dict[str, Any], preset: s
     flow = apply_known(apply_known(flow, config.overrides), thresholds)
     if preset:
         flow = apply(flow, config.preset_overrides(flow, preset))
-    return apply(flow, project)
+    flow = apply(flow, project)
+    # A step that is switched off may have held the only bound of a loop.
+    return flow if all(step.enabled for step in flow.steps) else validate(flow, flow.name)

@@ -10,6 +10,7 @@ from pipeline.flows.flow import TIER_ALIASES, Flow, Parameter, PauseMode, Step
 from pipeline.flows.yaml_text import suggestion
 
 PAUSE_MODE = "execution.pause_mode"
+LONGEST_SETTING = 20_000
 STEP_FIELDS = ("enabled", "iterations", "provider", "model", "effort", "approval", "pause_after")
 
 
@@ -62,6 +63,8 @@ def _with_value(parameter: Parameter, name: str, given: Any) -> Parameter:
     value = (
         str(given) if isinstance(parameter.value, str) else TypeAdapter(type(parameter.value)).validate_python(given)
     )
+    if isinstance(value, str) and len(value) > LONGEST_SETTING:
+        raise BadInput(f"{name} is over {LONGEST_SETTING:,} characters. Give the long part as a source.")
     if parameter.choices:
         value = str(value).strip().lower()
         if value not in parameter.choices:

@@ -55,7 +55,7 @@ def edit(
         artifacts=briefing.artifacts
         | {"draft": paragraphs.numbered()}
         | ({"style breaches": faults} if faults else {}),
-        instruction=f"{briefing.instruction} The draft has {words:,} words of prose. {locks}Give your edits.".strip(),
+        instruction=f"The draft has {words:,} words of prose. {locks}{briefing.instruction or 'Give your edits.'}",
     )
     hints = {**assignment.flow.values, "words": words, "paragraphs": len(paragraphs)}
     asked = Task(task, briefing, schema or Edits.model_json_schema(), check, tools, max_tokens=16_000, hints=hints)

@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import replace
 
+from memory.recollection import Recollection
 from pipeline.agents.agent import Task
 from pipeline.agents.briefing import Excerpt
 from pipeline.agents.web import Search
@@ -64,6 +65,9 @@ def _plan_queries(assignment: Assignment) -> tuple[list[str], str]:
     if not (assignment.web.search_services or has_new_material):
         return [], ""
     assignment.report("Planning what to look for")
+    assignment = replace(
+        assignment, memory=Recollection(cellar=assignment.memory.cellar, topics=assignment.memory.topics)
+    )
     artifacts = {artifact.name: artifact.text for artifact in assignment.inputs}
     if assignment.previous:
         has_private = assignment.web.search_services and not all(source.public for source in assignment.sources)

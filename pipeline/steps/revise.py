@@ -47,12 +47,15 @@ def revise(
     said = [*(each.text for each in assignment.feedback), *others.values()]
     points = [line for text in said for line in text.splitlines() if len(line) > 40]
     queries = [*assignment.editor_notes, *points[:MOST_POINTS], assignment.brief, *assignment.queries]
-    again = assignment.stage.iterations and "This is your own last pass. If it needs nothing more, give no edits."
+    origin = (
+        f"It is {'your own last version of ' if draft == assignment.previous else ''}{draft.name}. Give your edits."
+    )
+    again = " If it needs nothing more, give none." if assignment.stage.iterations else ""
 
     def ask(words: int) -> Edited:
         has_evidence = assignment.step.evidence or assignment.step.kind == "draft"
         shown = excerpts(assignment.sources, queries, words) if has_evidence else map(Excerpt, assignment.sources)
-        briefing = assignment.briefing(excerpts=list(shown), artifacts=others, instruction=again or "")
+        briefing = assignment.briefing(excerpts=list(shown), artifacts=others, instruction=origin + again)
         return edit(
             assignment, "revise", draft.text, briefing, prompt=prompt, schema=schema, tools=tools_for(assignment)
         )

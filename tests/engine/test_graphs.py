@@ -109,7 +109,7 @@ def test_a_backward_edge_carries_feedback_and_the_previous_output(newsroom):
 
     newsroom.run(newsroom.flow(CHOICE, check_json=CHECK))
 
-    prompt = newsroom.model.asked["text"][1].prompt
+    prompt = newsroom.model.asked["Edits"][0].prompt
     assert "My first try." in prompt
     assert '<feedback sender="check">\nverdict: again' in prompt
 

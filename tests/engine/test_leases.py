@@ -106,11 +106,12 @@ def test_a_whole_run_opens_no_connection_for_its_own_threads(newsroom):
         opened.append(threading.current_thread().name)
 
     newsroom.settings.LEASE_SECONDS = 600
+    newsroom.configure("memory.enabled", "true")
     connection_created.connect(count)
     newsroom.run()
     connection_created.disconnect(count)
 
-    assert all(name.startswith(("database", "MainThread")) for name in opened)
+    assert [name for name in opened if not name.startswith(("database", "MainThread"))] == []
 
 
 def test_a_fault_of_our_own_fails_the_run_and_is_logged(newsroom, monkeypatch, caplog):

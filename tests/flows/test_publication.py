@@ -63,6 +63,7 @@ def test_a_deployment_that_keeps_failing_waits_and_can_be_resumed(newsroom, depl
 
 
 def test_an_unwritable_site_loses_nothing(newsroom):
+    newsroom.configure("memory.enabled", "false")
     newsroom.settings.SITE.root.write_text("A file is in the way.")
 
     run = newsroom.run()

@@ -23,7 +23,7 @@ def test_a_topic_becomes_a_cited_post(newsroom):
     run = newsroom.run()
 
     assert run.status == Run.Status.COMPLETED
-    assert [(stage.step, stage.verdict) for stage in run.stages.all()] == [
+    assert [(stage.step, stage.verdict) for stage in run.own_stages()] == [
         *((step, "PASS") for step in SEVEN[:-1]),
         ("publication", "PUBLISHED"),
     ]

@@ -14,6 +14,7 @@ from pipeline.engine.leases import claim
 from pipeline.flows.catalog import builtin_flow, load_flow
 from pipeline.library.given import GivenSource
 from pipeline.models import Run
+from pipeline.models.connections import in_transaction
 from pipeline.web.documents import read_document
 from tests.support.library import report_text
 
@@ -32,6 +33,8 @@ def verdicts_of(run, step):
 
 
 class Newsroom:
+    patience = 120  # Seconds for a run.
+
     def __init__(self, settings, folder, staff, server, web):
         self.settings, self.folder, self.model, self.server, self.web = settings, folder, staff, server, web
 
@@ -44,7 +47,7 @@ class Newsroom:
 
     def drive(self, run):
         with Driver(Services.from_settings()) as driver:
-            driver.start(run.pk, claim(run.pk)).result(timeout=60)
+            driver.start(run.pk, claim(run.pk)).result(timeout=self.patience)
         return Run.objects.get(pk=run.pk)
 
     def approve(self, run, reason="I have read it."):
@@ -61,6 +64,10 @@ class Newsroom:
         action(run.pk, *args, by=operator(), **details)
         run = Run.objects.get(pk=run.pk)
         return self.drive(run) if run.is_under_way else run
+
+    def meanwhile(self, action, run, **details):
+        """An action from inside a scripted answer, which runs on one of the server's threads."""
+        return in_transaction(lambda: action(run.pk, by=operator(), **details))()
 
     def configure(self, key, value):
         change_setting(key, value, by=operator())

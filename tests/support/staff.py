@@ -7,7 +7,14 @@ from collections import defaultdict
 from tests.support.model_server import Say
 
 SECTIONS = 4
-ROLES = {"You are writing one section": "section", "You are writing an article": "whole"}
+ROLES = {
+    "You are writing one section": "section",
+    "You are writing an article": "whole",
+    "You are a commissioning editor": "topic_brief",
+    "You are the researcher for a piece": "notes",
+    "You are the outliner": "outline",
+    "You are the writer. The piece": "first_draft",
+}
 
 
 def role_of(asked):
@@ -102,7 +109,9 @@ def least(asked, schema=None):
     kind = schema["type"] if isinstance(schema["type"], str) else schema["type"][0]
     if kind == "object":
         return {name: least(asked, field) for name, field in schema["properties"].items()}
-    return {"array": [], "string": "A few words.", "boolean": True, "null": None}.get(kind, 1)
+    if kind == "array":
+        return [least(asked, schema["items"])] * bool(schema.get("minItems"))
+    return {"string": "A few words.", "boolean": True, "null": None}.get(kind, 1)
 
 
 class Staff:
@@ -118,6 +127,12 @@ class Staff:
             "ArticlePlan": lambda asked: plan(),
             "section": self.section,
             "whole": lambda asked: f"# Why storage pays\n\n{paragraphs_of(shown_sentences(asked)[:100])}",
+            "topic_brief": lambda asked: "## Angle\n\nStorage pays at the peak.",
+            "notes": lambda asked: "\n".join(f"- {each}" for each in shown_sentences(asked)[:3]) or "Little was found.",
+            "outline": lambda asked: "# Why storage pays\n\n## Where the energy goes\n\nThe evening peak.",
+            "first_draft": lambda asked: (
+                f"# Why storage pays\n\nIt comes down to timing.\n\n{paragraphs_of(shown_sentences(asked)[:8])}"
+            ),
             "SeamEdits": lambda asked: edits(),
             "Edits": lambda asked: edits(
                 ("insert_after", 2, f"That is the heart of it{'!' * len(self.asked['Edits'])}")
