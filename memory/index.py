@@ -117,7 +117,7 @@ def _count(changes: Mapping[int, int]) -> None:
 
 def _execute(statement: str, rows: Sequence[tuple[int, ...]], *parameters: int) -> list[Any]:
     """Runs a statement with a list of numbers in it, if there are any. The ORM is too slow at long lists."""
-    results = []
+    results: list[Any] = []
     with connection.cursor() as cursor:
         for start in range(0, len(rows), _ROWS_PER_STATEMENT):
             shape = f"({','.join(['%d'] * len(rows[0]))})"

@@ -16,7 +16,7 @@ _IDENTITY_PREFACE = (
     "both. Samples show manner only: take no facts or sentences from them."
 )
 _OPENS = re.compile("[<＜﹤]")
-_MARKER = re.compile(r"[<＜﹤]+(?=[\W_]{0,20}(?:cellar|author_note))", re.IGNORECASE)
+_MARKER = re.compile(r"[<＜﹤](?=[\W_]{0,20}(?:cellar|author_note))", re.IGNORECASE)
 
 
 def cellar_block(entries: Iterable[CellarEntry]) -> str:

@@ -18,7 +18,7 @@ _EXEMPT = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 # Taking an abbreviation for a sentence's end can only make a sentence seem shorter, and so never costs a revision.
-_SENTENCE = re.compile(r"[^\s.!?。！？।؟\0](?:[^.!?。！？।؟\0]|[.!?](?=\w)|\0(?!\0*\s+[A-Z]))*")
+_SENTENCE = re.compile(r"[^\s.!?。！？।؟\0](?:[^.!?。！？।؟\0]|[.!?](?=\w)|\0++(?!\s+[A-Z]))*")
 _FOOTNOTE = re.compile(r"\[\^[^\]]+\]:")
 
 
@@ -52,8 +52,9 @@ def _own_prose(markdown: str) -> Iterator[tuple[int, str]]:
 def _phrases(text: str, rules: VoiceRules) -> Iterator[tuple[int, int, str]]:
     lowered = text.lower()
     for wrong, right in (*((phrase, "") for phrase in rules.banned_phrases), *rules.replacements):
-        clue, pattern = _pattern(wrong, exact_case=wrong.lower() == right.lower())
-        for match in pattern.finditer(text) if clue in lowered else ():
+        if _longest_word(wrong) not in lowered:
+            continue
+        for match in _pattern(wrong, exact_case=wrong.lower() == right.lower()).finditer(text):
             if not right:
                 yield *match.span(), f'Do not write "{" ".join(match[0].split())}". Cut it, or say the thing plainly.'
             elif not _is_part_of(right, text, match):
@@ -69,15 +70,19 @@ def _is_part_of(right: str, text: str, match: re.Match[str]) -> bool:
 
 
 @lru_cache(maxsize=5000)
-def _pattern(phrase: str, *, exact_case: bool) -> tuple[str, re.Pattern[str]]:
-    """A word that any match must hold, which is quick to look for, and the pattern itself."""
+def _longest_word(phrase: str) -> str:
+    """Any match holds it, and looking for it is far quicker than compiling the pattern."""
+    return max(re.split(r"[-'’* ]", phrase.lower()), key=len)
+
+
+@lru_cache(maxsize=5000)
+def _pattern(phrase: str, *, exact_case: bool) -> re.Pattern[str]:
     phrase = re.sub(r"\*+", "*", phrase).lstrip("* ")
     loose = {" ": r"[\s*_]+", "-": r"[-‐‑]", "'": "['’]", "’": "['’]", "*": f"{LETTER}*"}
     body = "".join(loose.get(character) or re.escape(character) for character in phrase)
     before = f"(?<!{LETTER})" if re.match(LETTER, phrase) else ""
     after = f"(?!{LETTER})" if re.match(LETTER, phrase[-1:]) else ""
-    clue = max(re.split(r"[-'’* ]", phrase.lower()), key=len)
-    return clue, re.compile(before + body + after, 0 if exact_case else re.IGNORECASE)
+    return re.compile(before + body + after, 0 if exact_case else re.IGNORECASE)
 
 
 def _long_sentences(text: str, longest: int | None) -> Iterator[tuple[int, int, str]]:

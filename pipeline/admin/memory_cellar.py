@@ -92,8 +92,8 @@ class EntryAdmin(DeskAdmin):
     def files(self, request: Request) -> HttpResponse:
         form = ImportForm(*posted(request), user=request.user)
         if form.is_valid():
-            with errors_on(form, "files"):
-                uploads = ((file.name, file.read(MAX_BYTES + 1)) for file in form.cleaned_data.pop("files"))
+            with errors_on(form, "uploads"):
+                uploads = ((file.name, file.read(MAX_BYTES + 1)) for file in form.cleaned_data.pop("uploads"))
                 tally = actions.import_memory(uploads, **form.cleaned_data, by=request.user)
                 return done(request, f"Imported: {tally}.")
         scope = ScopedForm(user=request.user, auto_id="export_%s")

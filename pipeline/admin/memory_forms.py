@@ -49,7 +49,9 @@ class FilesField(forms.FileField):
 
 
 class ImportForm(ScopedForm):
-    files = FilesField(allow_empty_file=True, help_text="Markdown files, or a ZIP archive such as an export.")
+    uploads = FilesField(
+        label="Files", allow_empty_file=True, help_text="Markdown files, or a ZIP archive such as an export."
+    )
     others = forms.ChoiceField(
         label="A file whose name does not say what it is",
         choices=[(Note.Kind.TOPIC, "is a topic note"), (Note.Kind.SAMPLE, "is a writing sample")],

@@ -38,7 +38,7 @@ def remember(assignment: Assignment) -> Outcome:
     # What has been extracted is kept if a later call fails.
     try:
         entries += list(_preferences(assignment, history, history.edits()))[:MOST_ENTRIES]
-        condensed = summary and _condensed(assignment, summary)
+        condensed = _condensed(assignment, summary) if summary else None
     except ModelError as error:
         failures.append(f"The rest failed: {error}")
     entries = in_transaction(cellar.unknown)(entries)

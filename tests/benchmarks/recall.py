@@ -18,10 +18,12 @@ django.setup()
 
 from django.contrib.auth.models import User  # noqa: E402
 from django.db import connection, transaction  # noqa: E402
+from django.urls import reverse  # noqa: E402
 
 from memory import cellar, notes  # noqa: E402
 from memory.models import Entry  # noqa: E402
 from memory.recall import recall  # noqa: E402
+from tests.support.people import signed_in  # noqa: E402
 
 ENTRIES, NOTES, TRIALS = 50_000, 5_000, 20
 BUDGETS = {"cellar_tokens": 1000, "identity_tokens": 2000, "topic_tokens": 3000}
@@ -83,7 +85,7 @@ def fill(planted, owners):
 
 
 def measure(pairs, owner):
-    times, entries, topics = [], 0, 0
+    times, entries, topics, cpu = [], 0, 0, time.process_time()
     for text, brief in pairs:
         started = time.perf_counter()
         with transaction.atomic():
@@ -94,8 +96,31 @@ def measure(pairs, owner):
     return {
         "median_ms": round(statistics.median(times), 1),
         "slowest_ms": round(max(times), 1),
+        "mean_cpu_ms": round((time.process_time() - cpu) * 1000 / len(pairs), 1),  # Without PostgreSQL's own.
         "entries_found": f"{entries}/{len(pairs)}",
         "notes_found": f"{topics}/{len(pairs)}",
+    }
+
+
+def pages():
+    client = signed_in("editor", SERVER_NAME="localhost")
+
+    def milliseconds(name, **query):
+        started = time.perf_counter()
+        assert client.get(reverse(f"admin:memory_{name}"), query).status_code == 200
+        return round((time.perf_counter() - started) * 1000)
+
+    asked = {
+        "Cellar": ("entry_changelist", {}),
+        "Cellar, last page": ("entry_changelist", {"page": 10**6}),
+        "Cellar, search": ("entry_changelist", {"q": WORDS[1000]}),
+        "voice": ("note_changelist", {}),
+        "topics": ("note_topics", {}),
+        "topics, search": ("note_topics", {"q": WORDS[1000]}),
+    }
+    return {
+        label: statistics.median(milliseconds(name, **query) for _ in range(5))
+        for label, (name, query) in asked.items()
     }
 
 
@@ -110,7 +135,8 @@ def main():
         if connection.vendor == "postgresql":
             connection.cursor().execute("VACUUM ANALYZE")  # As autovacuum does within a minute.
         recall("warming up", owner_id=owner.pk, **BUDGETS)
-        print(json.dumps(results | {kind: measure(pairs, owner) for kind, pairs in briefs.items()}))
+        results |= {kind: measure(pairs, owner) for kind, pairs in briefs.items()}
+        print(json.dumps(results | {"pages_ms": pages()}))
     finally:
         connection.creation.destroy_test_db(name, verbosity=0)
 

@@ -81,7 +81,7 @@ def test_no_page_shows_another_editors_memory(client, colleague):
 def test_import_and_export(client):
     def upload(**files):
         uploads = [SimpleUploadedFile(f"{name}.md", text) for name, text in files.items()]
-        return client.post(url("entry_files"), {"files": uploads, "others": "sample"}, follow=True).text
+        return client.post(url("entry_files"), {"uploads": uploads, "others": "sample"}, follow=True).text
 
     assert "cellar.md:1:" in upload(cellar=b"Loose words.") and "required" in upload()
     assert "2 added" in upload(voice=b"Dry.", rain=b"It rained.")

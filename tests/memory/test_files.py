@@ -57,8 +57,9 @@ def test_edits_of_an_export_change_memory_in_place(editor):
 
 
 def test_files_are_read_as_people_save_them(editor):
+    entries = "\ufeffPREFERENCES\n---\n*\tUse British\n  spelling.\n\n### Fact:\n1) [Pinned]\xa0Café"
     files = {
-        "Cellar (1).MD": "\ufeffPREFERENCES\r\n---\r\n*\tUse British\r\n  spelling.\r\n\r\n### Fact:\r\n1) [Pinned]\xa0Café",
+        "Cellar (1).MD": entries.replace("\n", "\r\n"),
         "Style Guide.txt": "\ufeffBe plain.\r\nBe brief.",
         "notes/tidal-power.md": "Strong.",
         "b.md": "---\nTitle: Waves\ntags: [sea]\n---\nHigh.",
