@@ -5,7 +5,7 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib import admin
-from django.db.models import Q, QuerySet
+from django.db.models import Case, Q, QuerySet, When
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.template.loader import render_to_string
@@ -68,7 +68,8 @@ def _runs() -> dict[str, Any]:
     runs = Run.objects.select_related("project").defer("project__brief")
     light = runs.defer("frozen_flow")
     stopped = light.filter(status__in=(Run.Status.NEEDS_EDITOR, Run.Status.FAILED, Run.Status.PAUSED))
-    waiting, running = stopped.exclude(SCHEDULED), runs.under_way()
+    paused_last = Case(When(status=Run.Status.PAUSED, then=1), default=0)
+    waiting, running = stopped.exclude(SCHEDULED).order_by(paused_last, "-pk"), runs.under_way()
     scheduled = light.filter(SCHEDULED).order_by("publish_at")
     return {
         "no_worker": not Worker.objects.alive().exists(),
@@ -77,12 +78,12 @@ def _runs() -> dict[str, Any]:
         "running": _progress(_first(running)),
         "running_count": running.count(),
         "scheduled": _first(scheduled),
-        "finished": _first(light.filter(status=Run.Status.COMPLETED).order_by("-ended_at")),
+        "finished": _first(light.filter(status=Run.Status.COMPLETED).order_by("-ended_at"), 3),
     }
 
 
-def _first(runs: QuerySet[Run]) -> list[Run]:
-    return list(runs.filter(pk__in=runs.values("pk")[:SHOWN]))
+def _first(runs: QuerySet[Run], most: int = SHOWN) -> list[Run]:
+    return list(runs.filter(pk__in=runs.values("pk")[:most]))
 
 
 def _progress(runs: list[Run]) -> list[Progress]:

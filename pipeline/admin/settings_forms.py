@@ -52,7 +52,7 @@ class GeneralForm(forms.Form):
         "Publish without an editor", "Otherwise a post that would be public at once waits for approval."
     )
     publishing__author = _text("Default byline")
-    blog__public = _switch("Anyone may read the blog", "Otherwise only those who have signed in can.")
+    blog__public = _switch("Anyone may read the blog", "Otherwise only editors can.")
     blog__title = _text("Title")
     blog__description = _text("Description")
     rechecks__every_days = _count("Days between rechecks", "0 turns them off.", most=3650)

@@ -1,0 +1,43 @@
+import os
+import signal
+import subprocess
+
+from tests.support.serving import served
+from tests.support.shell import eventually
+
+
+def test_from_a_first_start_to_a_post_and_a_clean_stop(shell, stand_ins):
+    _, server, _ = stand_ins
+    shell.env |= {"ANTHROPIC_BASE_URL": server.url, "PENSIEVE_FETCH_ALLOW": "127.0.0.0/8"}
+    shell.env["PENSIEVE_LEASE_SECONDS"] = "3"
+
+    with served(shell) as desk:
+        assert desk.web.get("/static/desk/desk.css").status_code == 200
+        port = desk.web.base_url.port
+        assert f"Port {port} is in use" in shell("serve", "--port", port, exits=2).stderr
+        link = shell("sign-in-link", "admin", "--port", port).stdout.strip()
+        assert "You will sign in as admin" in desk.web.get(link).text
+        eventually(desk.worker_is_alive)
+
+        saved = desk.submit("/admin/", "/admin/pipeline/configuration/model/", provider="anthropic", key=server.key)
+        assert "The key works" in saved.text
+        assert "keys or models changed" in desk.process.stderr.readline()
+        eventually(desk.worker_is_alive)
+        os.kill(desk.processes()[2], signal.SIGKILL)
+        assert "Part of the worker died" in desk.process.stderr.readline()
+
+        desk.submit("/admin/pipeline/program/edit/", text="## Tier 1\n- Battery storage")
+        desk.submit("/admin/", "/admin/pipeline/program/run-now/")
+        eventually(lambda: "Lately finished" in desk.web.get("/admin/now/").text)
+        assert "Citations checked" in desk.web.get("/admin/").text
+        processes = desk.processes()
+        desk.process.terminate()
+        assert desk.process.wait(10) == 0
+
+    assert len(processes) > 3
+    states = ["ps", "-o", "stat=", "-p", ",".join(map(str, processes))]
+    eventually(
+        lambda: all(state[0] == "Z" for state in subprocess.run(states, capture_output=True, text=True).stdout.split()),
+        5,
+    )
+    assert server.key not in (shell.home / "pensieve.log").read_text()
