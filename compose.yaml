@@ -9,6 +9,7 @@ x-pensieve: &pensieve
     # Apart from the address, so that no character of it needs encoding.
     PGPASSWORD: ${POSTGRES_PASSWORD:?Put POSTGRES_PASSWORD in .env}
   volumes:
+    - workspace:/data
     - site:/site
   depends_on:
     database:
@@ -49,3 +50,4 @@ services:
 volumes:
   database:
   site:
+  workspace:

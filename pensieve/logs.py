@@ -3,7 +3,7 @@
 import json
 import logging
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
 from logging.handlers import WatchedFileHandler
 from pathlib import Path
@@ -33,10 +33,10 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 class Lines(logging.Formatter):
-    def __init__(self, *, as_json: bool, secrets: Iterable[str]) -> None:
+    def __init__(self, *, as_json: bool, secrets: Callable[[], Iterable[str]]) -> None:
+        """`secrets` is asked for each line, since a key can be changed while a process runs."""
         super().__init__()
-        self._as_json = as_json
-        self._secrets = sorted({each for each in secrets if len(each) >= SHORTEST_SECRET}, key=len, reverse=True)
+        self._as_json, self._secrets = as_json, secrets
 
     def format(self, record: logging.LogRecord) -> str:
         time = datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds")
@@ -51,8 +51,9 @@ class Lines(logging.Formatter):
         return _CONTROL.sub("", "\n".join(filter(None, [head, traceback]))).replace("\n", "\n  ")
 
     def _redacted(self, text: str) -> str:
-        for secret in self._secrets:
-            text = text.replace(secret, HIDDEN)
+        for secret in sorted(self._secrets(), key=len, reverse=True):
+            if len(secret) >= SHORTEST_SECRET:
+                text = text.replace(secret, HIDDEN)
         for pattern in _LOOKS_SECRET:
             text = pattern.sub(rf"\1{HIDDEN}", text)
         return text

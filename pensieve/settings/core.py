@@ -65,7 +65,7 @@ LOGGING = {
         "lines": {
             "()": "pensieve.logs.Lines",
             "as_json": environment.pensieve_log_format == "json",
-            "secrets": [*environment.secrets(), _generated_key],
+            "secrets": lambda: [*environment.secrets(), _generated_key],
         }
     },
     "handlers": _log_handlers,

@@ -93,7 +93,7 @@ def test_ready_needs_the_database_and_a_worker_and_live_needs_neither(db, client
 def test_log_lines_carry_the_run_hide_secrets_and_stay_bounded(tmp_path):
     environment = Environment(brave_api_key="plainkey", database_url="postgres://me:pass%20word@db/name")
     handler = BoundedFile(file := tmp_path / "pensieve.log", max_bytes=2000)
-    handler.setFormatter(Lines(as_json=True, secrets=environment.secrets()))
+    handler.setFormatter(Lines(as_json=True, secrets=environment.secrets))
     (logger := logging.Logger("test")).addHandler(handler)
     leaks = "plainkey 'pass word' Authorization: Bearer hidden1 https://me:hidden2@host/?api_key=hidden3&q=tides"
 
@@ -110,7 +110,7 @@ def test_log_lines_carry_the_run_hide_secrets_and_stay_bounded(tmp_path):
     assert "q=tides" in line["message"] and "ValueError" in line["traceback"]
     assert not any(secret in file.read_text() for secret in ("plainkey", "pass word", "hidden"))
     assert [each.stat().st_size < 2500 for each in tmp_path.glob("pensieve.log*")] == [True, True]
-    text = Lines(as_json=False, secrets=[]).format(logging.makeLogRecord({"msg": "a\nb\x1b", "run_id": 3}))
+    text = Lines(as_json=False, secrets=list).format(logging.makeLogRecord({"msg": "a\nb\x1b", "run_id": 3}))
     assert text.endswith("run=3 a\n  b")
 
 
@@ -143,6 +143,10 @@ def test_the_doctor_contacts_nothing_that_is_not_set_up_and_checks_deployment(ne
     newsroom.change("SEARCH", services=())
 
     assert not any(said.startswith("fault") for said in doctor().values())
+    Worker.objects.beat("another-machine:1")
+    assert doctor("--only", "own-worker")["own-worker"].startswith("fault")
+    Worker.objects.beat(Worker.name_for(1))
+    assert doctor("--only", "own-worker")["own-worker"].startswith("ok")
     assert newsroom.server.received == newsroom.web.received == []
     newsroom.change("SITE", deploy_command="./no-such-program")
     assert "PENSIEVE_DEPLOY_COMMAND" in doctor("--only", "site")["site"]
