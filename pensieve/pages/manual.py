@@ -25,7 +25,7 @@ PICTURES = (".png", ".svg", ".jpg", ".webp", ".gif")
 PARTS = {
     "Writing": ("tutorial", "desk", "flows", "editing", "sources", "citations", "evidence", "memory"),
     "Publishing": ("publishing", "blog", "sites"),
-    "Setting up": ("models", "configuration", "commands", "operations", "deployment", "production", "webhooks"),
+    "Setting up": ("models", "configuration", "commands", "operations", "webhooks"),
     "Going further": ("writing-flows", "topologies", "api", "mcp", "performance", "architecture"),
 }
 

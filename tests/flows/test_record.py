@@ -61,12 +61,19 @@ def test_nothing_private_is_quoted_and_no_reason_is_given(newsroom):
 
     newsroom.model.usual["Verdicts"] = talkative
     newsroom.model.script("SeamEdits", [edits(("insert_after", 2, "Battery storage is doubtful [S2]."))])
-    run = newsroom.approve(short_run(newsroom, sources=[memo(5)], preset="supervised"), reason="Our lawyer agrees")
+    run = short_run(newsroom, sources=[memo(5)], preset="supervised")
+    vouch = run.project.vouches.create(identity="it", by=operator(), reason="My lawyer saw it")
+    run.deliverable().claims.filter(verdict="partial").update(vouch=vouch)
+    run = newsroom.approve(run, reason="Our lawyer agrees")
 
     record = record_of(newsroom, run)
     public = json.dumps(record) + page_of(run)
     assert [(each["kind"], each["step"]) for each in record["overrides"]] == [("approved", "publication")]
-    assert {claim["verdict"] for claim in record["claims"]} == {"supported", "partial"}
+    assert {(each["verdict"], each["vouched"]) for each in record["claims"]} == {
+        ("supported", False),
+        ("partial", True),
+    }
+    assert "An editor vouched for 1 more." in record["summary"]
     assert {(claim["withheld"], bool(claim["evidence"])) for claim in record["claims"]} == {
         (True, False),
         (False, True),
