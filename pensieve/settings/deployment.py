@@ -18,7 +18,7 @@ SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = _https
 SECURE_SSL_HOST = urlsplit(DESK_URL).netloc or None
 SECURE_REDIRECT_EXEMPT = [r"^health/"]
 SECURE_HSTS_SECONDS = 365 * 24 * 3600 if _https else 0
-SILENCED_SYSTEM_CHECKS = [
+SILENCED_SYSTEM_CHECKS: list[str] = [
     "security.W002",  # X-Frame-Options. The content security policy has `frame-ancestors`, which replaces it.
     "security.W005",  # HSTS on every subdomain, and
     "security.W021",  # in browsers' preload lists. Both are for the domain's owner to decide.

@@ -29,7 +29,7 @@ with transaction.atomic():
         Event.objects.bulk_create(Event(run=run, kind="stage_finished") for _ in range(10))
         texts = enumerate((" ".join(random.choices(words, k=1500)) for _ in range(3)), 1)
         Artifact.objects.bulk_create(
-            Artifact(project_id=run.project_id, name="draft.md", version=n, text=text, author=owner) for n, text in texts
+            Artifact(project=run.project, name="draft.md", version=n, text=text, author=owner) for n, text in texts
         )
 """
 
