@@ -3,7 +3,7 @@
 import os
 import shutil
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from textwrap import fill
@@ -33,6 +33,7 @@ from pipeline.steps.audit_page import LABELS, check_page
 from pipeline.steps.audit_report import EVIDENCE_SHOWN, lead_in_words
 from pipeline.steps.audit_result import CheckOut, ClaimOut
 from pipeline.steps.wording import counted
+from pipeline.threads import in_background
 
 _COLOURS = {"bad": "red", "doubt": "yellow", "good": "green", "plain": None}
 _WIDEST = 110
@@ -74,6 +75,8 @@ def drive(action: Callable[[User], Run]) -> Run:
     with transaction.atomic():  # Claimed before any worker can see it.
         run = action(operator())
         lease = claim(run.pk)
+    if not run.offline:
+        in_background(services.model.warm_up)
     with _Progress(run) as progress, Driver(services) as driver:
         foreground._see_through(run, lease, driver, progress)
     return find_run(run.pk)
@@ -119,9 +122,10 @@ def _show(run: Run, result: CheckOut, name: str, *, html: Path | None, as_json: 
 
 
 def _report(result: CheckOut, name: str) -> Iterator[str]:
+    places = {source.id: source.url or source.title for source in result.sources}
     for each in result.claims:
         if each.is_problem:
-            yield from _problem(each, name)
+            yield from _problem(each, name, places)
     if sound := [each for each in result.claims if not each.is_problem and each.label != "opinion"]:
         yield from (f"{_heading(each, name)}: {_brief(each.text)}" for each in sound)
         yield ""
@@ -130,17 +134,15 @@ def _report(result: CheckOut, name: str) -> Iterator[str]:
     )
     yield f"{outcome} {result.summary}"
     cost = "an unknown amount" if result.cost_usd is None else f"${result.cost_usd:.3f}"
-    spent = (
-        f"made {counted(result.model_calls, 'model call')} and cost {cost}" if result.model_calls else "asked no model"
-    )
-    yield f"Run {result.run_id} has {counted(len(result.sources), 'source')}, and {spent}."
+    spent = f"spent {cost} on {counted(result.model_calls, 'model call')}" if result.model_calls else "asked no model"
+    yield f"Run {result.run_id} read {counted(len(result.sources), 'source')} and {spent}."
 
 
-def _problem(each: ClaimOut, name: str) -> Iterator[str]:
+def _problem(each: ClaimOut, name: str, places: Mapping[str, str]) -> Iterator[str]:
     yield f"{_heading(each, name)} (claim {each.id})"
     yield _indented(each.text, "  ")
     yield _indented(each.note, "    ")
-    yield from (_indented(f"Cites: {source}", "    ") for source in each.sources if source not in each.note)
+    yield from (_indented(f"{cited}: {places[cited]}", "    ") for cited in each.source_ids)
     shown = each.evidence[:EVIDENCE_SHOWN] if each.label != "borrowed" else []
     yield from (_indented(f"The source says: {sentence}", "    ") for sentence in shown)
     yield from (_indented(lead_in_words(lead), "    ") for lead in each.leads)

@@ -10,7 +10,7 @@ from pipeline.citations.claims import Claim, read_article
 from pipeline.citations.evidence import ask_about
 from pipeline.citations.questions import Answer, Judge, Question
 from pipeline.citations.rulings import Established, rule_on_cited, rule_on_label, rule_on_uncited, rule_on_unretrieved
-from pipeline.citations.sources import Snapshot, SourceText, ids_by_address, snapshot_of
+from pipeline.citations.sources import Snapshot, SourceText, ids_by_address
 from pipeline.citations.verdicts import Audit, CheckedClaim
 from pipeline.citations.voice import own_statements
 
@@ -75,7 +75,7 @@ def _rule(
 ) -> dict[int, CheckedClaim]:
     cited = {at: rule_on_cited(cases[at], answer) for at, answer in answers.items() if cases[at].sources}
     supported = [claim for claim in cited.values() if claim.verdict == "supported"]
-    established = Established(supported, own, [snapshot_of(source) for source in sources.values()])
+    established = Established(supported, own, [source.snapshot for source in sources.values()])
     reported = {target for case in cases if case.claim.is_claim for target in case.unretrieved}
 
     def rule_on_other(case: Case, answer: Answer | None) -> CheckedClaim | None:

@@ -1,6 +1,7 @@
 """Long runs of a source's words that an article passes off as its own."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import groupby
@@ -9,7 +10,7 @@ from typing import NamedTuple
 from memory.words import SOUTHEAST_ASIAN, STOP_WORDS, UNSPACED
 from pipeline.citations.claims import Claim
 from pipeline.citations.inline import HIDDEN
-from pipeline.citations.sources import Snapshot, SourceText, snapshot_of
+from pipeline.citations.sources import Snapshot, SourceText
 from pipeline.citations.verdicts import Borrowing
 from pipeline.citations.wording import words_of
 from pipeline.library.sentences import is_inside, quotation_spans
@@ -36,15 +37,16 @@ class _Word(NamedTuple):
 def find_borrowings(pieces: Sequence[Claim], sources: Mapping[str, SourceText]) -> dict[int, tuple[Borrowing, ...]]:
     """By the position of each piece that has any. Words that several sources share go to one that the piece cites."""
     words = list(_unquoted_words(pieces))
-    shingles = list(_shingles([word.spelt for word in words]))
-    wanted = set(shingles)
-    runs = [(run, source) for source in sources.values() for run in _runs(shingles, wanted, snapshot_of(source))]
+    places: dict[_Shingle, list[int]] = defaultdict(list)
+    for at, shingle in enumerate(_shingles([word.spelt for word in words])):
+        places[shingle].append(at)
+    runs = [(run, source) for source in sources.values() for run in _runs(places, source.snapshot)]
     runs.sort(key=lambda found: (-len(found[0]), not _cites(pieces[words[found[0][0]].piece], found[1])))
     found: dict[int, tuple[Borrowing, ...]] = {}
     taken: set[int] = set()
     for run, source in runs:
         fresh = [words[at] for at in run if at not in taken]
-        if _is_long(fresh) and not snapshot_of(source).has_in_title([word.spelt for word in fresh]):
+        if _is_long(fresh) and not source.snapshot.has_in_title([word.spelt for word in fresh]):
             taken.update(run)
             for at, group in groupby((words[at] for at in run), lambda word: word.piece):
                 held = list(group)
@@ -86,12 +88,13 @@ def _shingles(words: Sequence[str]) -> Iterator[_Shingle]:
     return zip(*(words[offset:] for offset in range(_SHINGLE)), strict=False)
 
 
-def _runs(shingles: Sequence[_Shingle], wanted: set[_Shingle], snapshot: Snapshot) -> Iterator[range]:
-    shared = wanted.intersection(_shingles(snapshot.wording.words()))
-    for is_shared, group in groupby(range(len(shingles) if shared else 0), lambda at: shingles[at] in shared):
-        if is_shared:
-            starts = list(group)
-            yield range(starts[0], starts[-1] + _SHINGLE)
+def _runs(places: Mapping[_Shingle, list[int]], snapshot: Snapshot) -> Iterator[range]:
+    shared = set(filter(places.__contains__, _shingles(snapshot.wording.words())))
+    starts = sorted(at for shingle in shared for at in places[shingle])
+    for _, group in groupby(enumerate(starts), lambda pair: pair[1] - pair[0]):
+        run = [at for _, at in group]
+        if len(run) + _SHINGLE > _LONG_RUN:
+            yield range(run[0], run[-1] + _SHINGLE)
 
 
 def _is_long(run: Sequence[_Word]) -> bool:

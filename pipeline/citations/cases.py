@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from memory.words import terms
 from pipeline.citations.addresses import comparable
@@ -9,7 +10,7 @@ from pipeline.citations.claims import Claim
 from pipeline.citations.figures import Figure, find_figures, stated_figures
 from pipeline.citations.names import asserted_figures
 from pipeline.citations.quotations import quotations_in
-from pipeline.citations.sources import Snapshot, SourceText, ids_by_address, snapshot_of
+from pipeline.citations.sources import Snapshot, SourceText, ids_by_address
 from pipeline.citations.wording import words_of
 
 _OWN_SHARE_OF_TERMS = 0.4
@@ -47,8 +48,8 @@ def open_cases(
     by_id = {source for source in sources if sources[source].has_known_id}
     targets = {target for piece in pieces for target in piece.cites + piece.covered_by}
     ids = {target: target if target in by_id else by_address.get(comparable(target)) for target in targets}
-    cited = [snapshot_of(sources[source]) for source in set(ids.values()) if source]
-    known = [*map(snapshot_of, sources.values()), own]
+    cited = [sources[source].snapshot for source in set(ids.values()) if source]
+    known = [*(source.snapshot for source in sources.values()), own]
 
     def is_mentioned(piece: Claim, target: str) -> bool:
         holders = [*cited, own] if piece.place == "image" else cited
@@ -77,11 +78,12 @@ def open_cases(
     return [open_case(piece) for piece in pieces]
 
 
-def subject_of(text: str) -> set[str]:
+@lru_cache(maxsize=4096)
+def subject_of(text: str) -> frozenset[str]:
     """What a sentence is about, apart from its numbers."""
     for figure in find_figures(text):
         text = text.replace(figure.as_written, " ", 1)
-    return set(terms(text))
+    return frozenset(terms(text))
 
 
 def _is_own(claim: Claim, figures: Sequence[Figure], quotations: Sequence[str], own: Snapshot) -> bool:

@@ -10,7 +10,7 @@ from pipeline.citations.claims import Claim
 from pipeline.citations.figures import MONTH, find_figures, stated_figures
 from pipeline.citations.names import names_a_part
 from pipeline.citations.questions import Excerpt, Question, Sentence
-from pipeline.citations.sources import Snapshot, SourceText, snapshot_of
+from pipeline.citations.sources import Snapshot, SourceText
 from pipeline.library.sentences import is_heading, quotation_spans
 
 _WORDS_PER_CLAIM = 600
@@ -39,7 +39,7 @@ def ask_about(claim: Claim, sources: Sequence[SourceText]) -> Question:
 
 
 def _excerpt(claim: str, context: str, source: SourceText, words: int) -> Excerpt:
-    snapshot = snapshot_of(source)
+    snapshot = source.snapshot
     numbers = sorted(_choose(claim, context, snapshot, words))
     return Excerpt(
         source=source.id,

@@ -14,6 +14,9 @@ HIDDEN = "\ufffc"
 _NUMBERS = r"[1-9]\d{0,2}(?: ?[,–-] ?[1-9]\d{0,2})*"
 _MARKER = re.compile(rf"(\[(?:{_NUMBERS}|\^[^\]\s]{{1,40}}|[Ss]\d+[^\]\[]{{0,40}})\])")
 _MARK_AS_LINK_TEXT = re.compile(r"\[\^?\d{1,3}\]|\^\d{1,3}|S\d+")
+_SHORT_NAME = re.compile(r"[^\d\s“\"]+(?: [^\d\s“\"]+){0,4}(?:(?<! in)(?<!since) (?:19|20)\d\d[a-z]?)?")
+_SAYS_SOURCE = re.compile(r"\(?(?:source|link|ref(?:erence)?|citation)\.?(?: \d{1,3})?\)?", re.IGNORECASE)
+_NEEDS_A_NOUN = re.compile(r"\b(?:an?|the|this|that|its|their|our|my|one|open|closed)[ -]$", re.IGNORECASE)
 _FIGURE_AS_CODE = re.compile(r"[$€£][\d.,]+ ?\w*|[\d.,]+ ?(?:\\?%|percent|[mb]illion)|\d{1,3}(?:,\d{3})+")
 
 
@@ -111,7 +114,7 @@ class _Reader:
             self._bare(words, address)
         elif address.startswith("#"):
             self.read(node.children)
-        elif _MARK_AS_LINK_TEXT.fullmatch(words) or self._is_note_number(words):
+        elif _MARK_AS_LINK_TEXT.fullmatch(words) or self._is_note_number(words) or self._is_label(node, words):
             self._lift("link", [address])
         else:
             start = len(self.inline.text)
@@ -123,6 +126,16 @@ class _Reader:
         """In "rose sharply [2](…)" the number is a mark; in "rose by [2](…)" it is the figure."""
         awaits_figure = r"(?:^|[$€£]|\b(?:by|to|of|at|in|is|are|was|were|than|about|only|some|over|had|has|have))\s*$"
         return bool(re.fullmatch(r"[1-9]\d?", words)) and not re.search(awaits_figure, self.inline.text[-20:], re.I)
+
+    def _is_label(self, link: SyntaxTreeNode, words: str) -> bool:
+        """In "it fell ([Reuters, 2024](…))" and "it fell [source](…)", the link's words are no part of the claim."""
+        before = self.inline.text[-20:]
+        after = link.next_sibling.content if link.next_sibling else ""
+        if before.endswith(("(", "（")) and after.startswith((")", "）")):
+            return bool(_SHORT_NAME.fullmatch(words) or _SAYS_SOURCE.fullmatch(words))
+        return (
+            bool(_SAYS_SOURCE.fullmatch(words)) and not _NEEDS_A_NOUN.search(before) and not re.match(r":| \w", after)
+        )
 
     def _image(self, node: SyntaxTreeNode) -> None:
         described = read_inline(node.children, self.inline.line)

@@ -9,7 +9,7 @@ from pipeline.citations.claims import Claim
 from pipeline.citations.evidence import ask_about
 from pipeline.citations.questions import Judge
 from pipeline.citations.rulings import rule_on_cited
-from pipeline.citations.sources import Snapshot, SourceText, snapshot_of
+from pipeline.citations.sources import Snapshot, SourceText
 from pipeline.citations.verdicts import Lead
 
 _JUDGED_PER_CLAIM = 2
@@ -36,7 +36,7 @@ def find_leads(wanted: Sequence[tuple[Claim, Sequence[SourceText]]], judge: Judg
 
 
 def _most_promising(claim: Claim, candidates: Sequence[SourceText]) -> list[SourceText]:
-    shares = {source: _share_in_one_place(set(terms(claim.text)), snapshot_of(source)) for source in candidates}
+    shares = {source: _share_in_one_place(set(terms(claim.text)), source.snapshot) for source in candidates}
     best = sorted(shares, key=lambda source: -shares[source])[:_JUDGED_PER_CLAIM]
     return [source for source in best if shares[source] >= _FEWEST_TERMS_SHARED]
 

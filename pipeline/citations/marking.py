@@ -10,7 +10,7 @@ _LETTER = re.compile(r"<[^>]*>|&#?\w+;|([^\W_])")
 _LINK_END = re.compile(r"(?:(?!<a\b).)*?</a>", re.DOTALL)
 _SENTENCE_END = re.compile(
     r"""(?:</(?:em|strong|del|code|a)>|[.!?。！？…%)”’」]|&quot;|&\#x27;
-          |[ ]?\[[S\d, –-]+\]|[ ]?<a\b[^>]*>\[?\^?\d+\]?</a>|<(sup|span)\b.*?</\1>)*""",
+          |[ ]?\[[S\d, –-]+\]|[ ]?<a\b[^>]*>\[?\^?\d+\]?</a>|[ ]?\(<a\b[^>]*>[^<]*</a>\)|<(sup|span)\b.*?</\1>)*""",
     re.VERBOSE,
 )
 _FIRST_LETTERS = 12

@@ -37,7 +37,9 @@ def _judge(question: Question) -> Answer:
             references = tuple(Reference(source=excerpt.source, number=number) for number in numbers)
             return Answer(verdict="supported", sentences=references)
     return Answer(
-        verdict="unsupported", note="Offline, only a claim that keeps to its source's words can be confirmed."
+        verdict="unsupported",
+        note="Offline, only a claim that keeps to its source's words can be confirmed.",
+        is_unsure=True,
     )
 
 

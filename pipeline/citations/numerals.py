@@ -56,10 +56,15 @@ _NUMERAL = re.compile(
     + r"|\b(?P<half>half)\b)",
     re.VERBOSE | re.IGNORECASE,
 )
+_NUMBER_WORDS = {word + plural for word in (*_WORDS, *SCALES, "half", "quarter") for plural in ("", "s")}
+_HINT = re.compile(r"\d|fold", re.IGNORECASE)
 _GROUPED_BY_DOTS = re.compile(r"[1-9]\d{0,2}(?:\.\d{3})+")
 
 
 def find_numerals(text: str) -> Iterator[Numeral]:
+    # Most sentences have no number, and the pattern is slow to find that out.
+    if text.isascii() and _NUMBER_WORDS.isdisjoint(re.findall("[a-z]+", text.lower())) and not _HINT.search(text):
+        return
     for match in _NUMERAL.finditer(text):
         if match["digits"]:
             yield _from_digits(match)

@@ -60,6 +60,7 @@ class Answer(Frozen):
     sentences: tuple[Reference, ...] = ()
     note: str = ""
     derivations: tuple[Derivation, ...] = ()
+    is_unsure: bool = False  # The judge cannot tell a paraphrase or an argument from an error.
 
 
 Judge = Callable[[Sequence[Question]], Sequence[Answer]]

@@ -9,7 +9,7 @@ from pipeline.citations.cases import Case, subject_of
 from pipeline.citations.confirming import unconfirmed_figures
 from pipeline.citations.figures import Figure
 from pipeline.citations.questions import Answer
-from pipeline.citations.sources import Snapshot, snapshot_of
+from pipeline.citations.sources import Snapshot
 from pipeline.citations.verdicts import CheckedClaim, Evidence, Verdict
 
 _TERMS_SHARED_BY_A_RESTATEMENT = 2
@@ -48,6 +48,8 @@ def rule_on_cited(case: Case, answer: Answer) -> CheckedClaim:
         verdict = "unsupported"
     if case.is_own and verdict not in ("supported", "contradicted"):
         return _checked(case, "own")
+    if answer.is_unsure and case.claim.covered_by and not case.is_factual:
+        return _checked(case, "opinion", "Offline, a sentence with no citation of its own is not assessed.")
     faults = _faults(figures, quotations, f"what {_listed([source.id for source in case.sources])} says on this")
     note = " ".join(filter(None, [answer.note, *faults])) or _DEFAULT_NOTES.get(verdict, "")
     if case.claim.covered_by and verdict in _DEFAULT_NOTES:
@@ -78,8 +80,8 @@ def rule_on_uncited(case: Case, answer: Answer | None, established: Established)
     ]
     figures = unconfirmed_figures(case.firm_figures, restated)
     quotations = _in_no_text(case.quotations, established)
-    faults = _faults(figures, quotations, "any source cited for it")
-    note = " ".join(["This states a fact and cites nothing. Cite its source, or cut it.", *faults])
+    stated = f"gives {' and '.join(dict.fromkeys(each.as_written for each in figures))}" if figures else "states a fact"
+    note = " ".join([f"This {stated} and cites nothing. Cite its source, or cut it.", *_faults((), quotations, "")])
     return _checked(case, "uncited", note, figures, quotations)
 
 
@@ -117,7 +119,7 @@ def _unconfirmed_by(evidence: Sequence[Evidence], case: Case, answer: Answer) ->
 
 
 def _copy_evidence(case: Case, answer: Answer) -> list[Evidence]:
-    snapshots = {source.id: snapshot_of(source) for source in case.sources}
+    snapshots = {source.id: source.snapshot for source in case.sources}
     return [
         _evidence(reference.source, snapshots[reference.source], reference.number)
         for reference in answer.sentences
@@ -127,7 +129,7 @@ def _copy_evidence(case: Case, answer: Answer) -> list[Evidence]:
 
 def _locate(quotation: str, case: Case) -> list[Evidence]:
     for source in case.sources:
-        snapshot = snapshot_of(source)
+        snapshot = source.snapshot
         if numbers := snapshot.wording.locate(quotation):
             return [_evidence(source.id, snapshot, number) for number in numbers]
     return []

@@ -33,6 +33,11 @@ class SourceText:
     published: str = ""
     has_known_id: bool = True  # False for a page fetched during the audit: the writer cannot have meant its id.
 
+    @cached_property
+    def snapshot(self) -> "Snapshot":
+        """Held here too, since one audit may have more sources than the cache has room for."""
+        return _snapshot(self.title, self.text, self.main_text)
+
 
 class Snapshot:
     """A text as numbered sentences; number 0 is its title."""
@@ -82,10 +87,6 @@ class Snapshot:
     @cached_property
     def _main_wording(self) -> Wording:
         return Wording([self._main_text])
-
-
-def snapshot_of(source: SourceText) -> Snapshot:
-    return _snapshot(source.title, source.text, source.main_text)
 
 
 def ids_by_address(sources: Mapping[str, SourceText]) -> dict[str, str]:

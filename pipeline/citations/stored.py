@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from pipeline import models
-from pipeline.citations.sources import Snapshot, SourceText, snapshot_of
+from pipeline.citations.sources import Snapshot, SourceText
 from pipeline.citations.verdicts import Audit, CheckedClaim
 
 _STORED_APART = {"key", "vouched"}
@@ -29,7 +29,7 @@ def page_as_text(snapshot: models.Snapshot, cite_id: str, url: str = "", request
 
 def numbered(snapshot: models.Snapshot) -> Snapshot:
     """With the sentence numbers that stored evidence uses."""
-    return snapshot_of(page_as_text(snapshot, ""))
+    return page_as_text(snapshot, "").snapshot
 
 
 def as_row(claim: CheckedClaim, **details: object) -> models.ClaimCheck:

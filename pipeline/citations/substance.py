@@ -16,6 +16,7 @@ from pipeline.citations.wording import negations, words_of
 Kind = Literal["figure", "name", "negation", "citation", "quotation"]
 
 _SHARE_OF_TERMS_KEPT = 0.3
+_TERMS_LOOKED_UP = 6
 _NAME = re.compile(r"[\u30a1-\u30fa][\u30a1-\u30fc]+|[^\W\d_\u2e80-\uffff]+")
 _OPENER = re.compile(
     r"\w+(?:ly|ing|ed)|however|yet|still|many|although|meanwhile|later|today|since|one|every|now", re.I
@@ -87,7 +88,8 @@ def _nearest(pieces: list[Claim], others: list[Claim]) -> Iterator[tuple[int, in
     index = Index(their_terms)
     for at, piece in enumerate(pieces):
         own = set(terms(piece.text))
-        for best in best_first(index.scores(own))[:1]:
+        rarest = sorted(own & index.postings.keys(), key=lambda term: (len(index.postings[term]), term))
+        for best in best_first(index.scores(rarest[:_TERMS_LOOKED_UP]))[:1]:
             if len(own.intersection(their_terms[best])) >= _SHARE_OF_TERMS_KEPT * len(own):
                 yield at, best
 

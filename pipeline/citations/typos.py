@@ -2,7 +2,7 @@
 
 import re
 from difflib import SequenceMatcher
-from functools import cache
+from functools import cache, lru_cache
 
 from spellchecker import SpellChecker
 
@@ -33,6 +33,7 @@ def is_typo(old: str, new: str) -> bool:
     return all(_is_slip(lost, gained, now, at) for lost, gained, at in slips)
 
 
+@lru_cache(maxsize=4096)
 def _tokens(text: str) -> list[str]:
     tokens: list[str] = _TOKEN.findall(text.replace("’", "'"))
     return [token.lower() if at == 0 and token.istitle() else token for at, token in enumerate(tokens)]

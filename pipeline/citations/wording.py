@@ -8,9 +8,11 @@ from itertools import accumulate, islice
 from memory.words import LETTER, UNSPACED, fold
 
 _WORD = re.compile(rf"[{UNSPACED}]|\d+(?:[.,]\d+)*|[%$€£]|(?:(?!\d){LETTER})+")
+_PLAIN_WORD = re.compile(r"[a-z]+|\d+(?:[.,]\d+)*|[%$]")  # The same for ASCII, and several times as fast.
 _FOOTNOTE_MARK = re.compile(r"\[\d{1,3}\]")
 # Kept whole, so that "can" is not found in "can't", nor "exclusive" in "non-exclusive".
 _WITHIN_A_NEGATIVE = re.compile(r"(?<=n)['’](?=t\b)|(?<=\bnon)[-‐–] ?")
+_MAY_BE_NEGATIVE = re.compile(r"n(?:['’]t|on[-‐–])")
 _CHANGED_LETTERS = re.compile(r"\[(\w)\](?=\w)|(?<=\w)\[(\w{1,3})\]")
 _OMISSION = re.compile(r"\[[^\]\[]*\]|…|\.(?: ?\.){2,}")
 _NEGATION = re.compile(
@@ -23,7 +25,9 @@ _OCCURRENCES_TRIED = 200
 
 
 def words_of(text: str) -> list[str]:
-    return _WORD.findall(_WITHIN_A_NEGATIVE.sub("", _FOOTNOTE_MARK.sub(" ", fold(text))))
+    text = _FOOTNOTE_MARK.sub(" ", fold(text))
+    text = _WITHIN_A_NEGATIVE.sub("", text) if _MAY_BE_NEGATIVE.search(text) else text
+    return (_PLAIN_WORD if text.isascii() else _WORD).findall(text)
 
 
 def negations(words: Sequence[str]) -> int:

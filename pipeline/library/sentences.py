@@ -11,9 +11,11 @@ Span = tuple[int, int]
 _LONGEST_QUOTATION = 400
 _LONGEST_SENTENCE = 1500
 
+# It begins with one set of characters, which the engine can skip ahead to.
 _STOP = re.compile(
-    r"""[。！？｡]+[」』）”’)]*
-      | (?<![.!?…।؟])[.!?…।؟]++["'”’»“)\]*_]*+(?:\[\d{1,3}\])*+(?=\s)""",
+    r"""[。！？｡.!?…।؟]
+        (?: (?<=[。！？｡])[。！？｡]*[」』）”’)]*
+          | (?<![.!?…।؟]{2})[.!?…।؟]*+["'”’»“)\]*_]*+(?:\[\d{1,3}\])*+(?=\s))""",
     re.VERBOSE,
 )
 _LAST_WORD = re.compile(r"(?<![\w.'’-])[\w.]+$")

@@ -65,7 +65,6 @@ def check_page(run: Run) -> str:
         "sound": [card for card in cards if card.tone == "good"],
         "blocks": _marked_blocks(audited_text(run.plan, _article(stage)), cards),
         "sources": [(source, safe_url(source.url)) for source in result.sources],
-        "style": SafeString((settings.TEMPLATES[0]["DIRS"][0] / "static" / "article.css").read_text(encoding="utf-8")),
     }
     return render_to_string("evidence/check.html", context)
 

@@ -3,6 +3,7 @@
 import pytest
 
 from pipeline.citations.manuscripts import prose_of
+from pipeline.citations.matching import judge_by_wording
 from tests.citations.desk import always, check, verdicts
 
 ESSAY = """# Notes from 2023, and 7 mistakes
@@ -101,3 +102,21 @@ def test_front_matter_and_components_are_not_prose_and_lines_stay_true():
         (22, "supported", "Exports rose 41%."),
         (22, "opinion", "Write <Chart size={77} /> for a chart."),
     ]
+
+
+@pytest.mark.parametrize(
+    "cited",
+    ["{} ([source]({})).", "{} ([Northern Trade, 2021]({})).", "{} [source]({}).", "{}. [Source]({})",
+     "“{}.” ([source]({}))", "“{}” [link]({})", "> {}. [source]({})", "[The report]({1}) says: “{0}.”",
+     "Trade is hard. {} [[1]]({})."],
+)  # fmt: skip
+def test_offline_a_links_label_and_an_argument_do_not_count_against_a_faithful_quotation(cited):
+    text = cited.format("Sales fell 14% in the northern region", "https://example.org/a")
+
+    facts = check(text, judge_by_wording, own_text=None).facts()
+
+    assert (facts["claims"], facts["supported"]) == (1, 1)
+
+
+def test_a_figure_in_a_links_words_is_still_checked():
+    assert verdicts("Sales fell ([by 41%](https://example.org/a)).", own_text=None) == ["unsupported"]

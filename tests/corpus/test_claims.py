@@ -1,4 +1,7 @@
-"""The audit on WiCE: Wikipedia's claims against the pages that they cite, labelled by WiCE's annotators."""
+"""The check on WiCE: Wikipedia's claims against the pages that they cite, labelled by WiCE's annotators.
+
+Each source is served as a web page, and each claim is a paragraph of an article that links to its page.
+"""
 
 import json
 import os
@@ -9,14 +12,14 @@ from pathlib import Path
 import pytest
 
 from memory.words import count_words
-from pipeline.citations.audit import SourceText, audit
-from pipeline.citations.claims import Claim, find_claims
-from pipeline.citations.evidence import ask_about
-from pipeline.citations.judging import JUDGE_PROMPT, present
-from pipeline.citations.matching import judge_by_wording
-from pipeline.citations.questions import Answer, Reference
-from pipeline.citations.sources import snapshot_of
+from pipeline.actions.checking import start_check
+from pipeline.actions.permissions import operator
+from pipeline.citations.claims import find_claims
+from pipeline.citations.judging import ANSWER_SCHEMA
+from pipeline.citations.wording import words_of
 from pipeline.library.sentences import split_sentences
+from pipeline.models import ClaimCheck
+from tests.support.web_server import article_html
 
 pytestmark = pytest.mark.corpus
 
@@ -35,101 +38,165 @@ def true_rows(rows):
     return [row for row in rows if row["label"] == "supported"]
 
 
-def source_of(row):
-    return SourceText(id="S1", title=row["source_title"], text=row["source_text"], digest=row["id"])
+@pytest.fixture
+def check(newsroom, rows):
+    """From (text, row) pairs to the checks of each one's sentences."""
+    newsroom.web.pages = {
+        f"/{row['id']}": article_html(row["source_title"], row["source_text"].split("\n")) for row in rows
+    }
+    newsroom.model.usual["Verdicts"] = gullible_judge(rows)
+    newsroom.configure("budget.run", "100")
+
+    def check(pairs, *, offline=False):
+        escaped = ((re.sub(r"([\\`*_\[\]<>&~{])", r"\\\1", text), row) for text, row in pairs)
+        blocks = [f"## Next\n\n{text} [1]({newsroom.web.url}/{row['id']})" for text, row in escaped]
+        run = newsroom.drive(start_check("\n\n".join(blocks), by=operator(), offline=offline))
+        assert run.status == "completed", run.message
+        checks = list(ClaimCheck.objects.filter(stage__run=run))
+        return [[each for each in checks if each.paragraph == 2 * number] for number in range(1, len(blocks) + 1)]
+
+    return check
 
 
-def question_for(row):
-    return ask_about(Claim(row["claim"], row["claim"], 1, "prose"), [source_of(row)])
+def spelt(text):
+    return " ".join(words_of(text))
 
 
-def audited(text, row, judge):
-    escaped = re.sub(r"([\\`*_\[\]<>&~])", r"\\\1", text)
-    return audit(f"{escaped} [S1]", {"S1": source_of(row)}, judge)
+def sources_shown(asked):
+    blocks = re.findall(r'<source id="(\S+)"[^>]*>\n(.*?)\n</source>', asked.prompt, re.DOTALL)
+    return {source: dict(re.findall(r"^(\d+) (.*)", text, re.MULTILINE)) for source, text in blocks}
 
 
-def is_supported(result):
-    return result.facts()["pass_rate"] == 1
+def gullible_judge(rows):
+    """Calls everything supported, and points at every gold sentence that it is shown."""
+    gold = {spelt(part) for row in rows for each in row["evidence"] for part in split_sentences("\n".join(each))}
+
+    def answer(asked):
+        shown = sources_shown(asked)
+        pointed = {
+            source: [f"{source}:{at}" for at, text in texts.items() if spelt(text) in gold]
+            for source, texts in shown.items()
+        }
+        claims = re.findall(r'number="(\d+)" cites="([^"]*)"', asked.prompt)
+        return {
+            "verdicts": [
+                {
+                    "claim": int(number),
+                    "evidence": pointed.get(cited) or [f"{cited}:0"],
+                    "note": "",
+                    "verdict": "supported",
+                }
+                for number, cited in claims
+            ]
+        }
+
+    return answer
 
 
-def gullible_judge(row):
-    """Calls everything supported, and points at every gold sentence."""
-    gold = {part for sentences in row["evidence"] for sentence in sentences for part in split_sentences(sentence)}
-    numbers = [number for number, text in enumerate(snapshot_of(source_of(row)).sentences) if text in gold]
-    answer = Answer(verdict="supported", sentences=[Reference(source="S1", number=number) for number in numbers])
-    return lambda questions: [answer] * len(questions)
+def claimed(rows):
+    return [(row["claim"], row) for row in rows]
+
+
+def is_supported(checks):
+    return bool(checks) and all(each.verdict == "supported" for each in checks)
 
 
 def share(name, outcomes):
+    outcomes = list(outcomes)
     print(f"\n{name}: {sum(outcomes)} of {len(outcomes)} ({sum(outcomes) / len(outcomes):.1%})")
     return sum(outcomes) / len(outcomes)
 
 
-def test_the_judge_is_shown_the_gold_sentences(true_rows):
-    def has_a_whole_set(row):
-        shown = {sentence.text for sentence in question_for(row).excerpts[0].sentences}
-        shown.add(f"TITLE: {row['source_title']}")  # The data repeats the title as the page's first line.
-        return any(shown.issuperset(split_sentences("\n".join(gold))) for gold in row["evidence"])
+def test_the_judge_is_shown_the_gold_sentences_and_code_stops_few_true_claims(check, newsroom, true_rows):
+    results = check(claimed(true_rows))
+    asked = newsroom.model.asked["Verdicts"]
 
-    assert share("Gold evidence shown", [has_a_whole_set(row) for row in true_rows]) >= 0.95
+    def has_a_whole_set(row, checks):
+        shown = {spelt(text) for each in asked for text in sources_shown(each).get(checks[0].sources[0], {}).values()}
+        shown.add(spelt(f"TITLE: {row['source_title']}"))  # The data repeats the title as the page's first line.
+        return any(shown.issuperset(map(spelt, split_sentences("\n".join(gold)))) for gold in row["evidence"])
+
+    assert share("Gold evidence shown", map(has_a_whole_set, true_rows, results)) >= 0.97
+    assert share("True claims stopped", (not is_supported(checks) for checks in results)) <= 0.1
+    share("True claims taken for borrowed", (any(each.borrowed for each in checks) for checks in results))
+    print(f"In batches: {sum(map(tokens, asked)) / len(true_rows):.0f} input tokens a claim")
 
 
-def test_a_claim_with_a_source_of_its_own_makes_a_small_prompt(rows):
-    questions = [question_for(row) for row in rows]
-    words = [sum(count_words(sentence.text) for sentence in asked.excerpts[0].sentences) for asked in questions]
-    characters = [len(JUDGE_PROMPT + present([asked])) for asked in questions]
+def tokens(asked):
+    return len(asked.system + asked.prompt + json.dumps(ANSWER_SCHEMA)) / 4
 
+
+def test_a_claim_with_a_source_of_its_own_makes_a_small_prompt(check, newsroom, rows, monkeypatch):
+    monkeypatch.setattr("pipeline.steps.audit_judge.batches", lambda questions: [[each] for each in questions])
+
+    check(claimed(rows))
+
+    asked = newsroom.model.asked["Verdicts"]
+    words = [count_words(" ".join(texts.values())) for each in asked for texts in sources_shown(each).values()]
+    sizes = list(map(tokens, asked))
     print(f"\nEvidence: {sum(words) / len(words):.0f} words on average, {max(words)} at most")
-    print(f"Whole prompt: {sum(characters) / len(characters):.0f} characters on average, {max(characters)} at most")
-    assert max(words) <= 650
-    assert sum(characters) / len(characters) <= 1800 * 4
+    print(f"Whole prompt: {sum(sizes) / len(sizes):.0f} tokens on average, {max(sizes):.0f} at most")
+    assert max(sizes) <= 1800
 
 
-def test_the_offline_judge_accepts_few_faulty_claims(rows, true_rows):
-    def accepted(rows):
-        return [is_supported(audited(row["claim"], row, judge_by_wording)) for row in rows]
+def test_the_offline_judge_accepts_few_faulty_claims(check, rows):
+    accepted = list(zip(rows, map(is_supported, check(claimed(rows), offline=True)), strict=True))
 
-    share("Offline, true claims accepted", accepted(true_rows))
-    assert share("Offline, faulty claims accepted", accepted(r for r in rows if r["label"] != "supported")) <= 0.05
+    share("Offline, true claims accepted", (said for row, said in accepted if row["label"] == "supported"))
+    assert (
+        share("Offline, faulty claims accepted", (said for row, said in accepted if row["label"] != "supported"))
+        <= 0.05
+    )
 
 
-def test_the_offline_judge_accepts_faithful_quotations(rows):
-    chance, outcomes = random.Random(1), []
+def test_the_offline_judge_accepts_faithful_quotations(check, rows):
+    chance, quotations = random.Random(1), []
     for row in rows:
         sentences = [text for text in split_sentences(row["source_text"]) if count_words(text) >= 6]
-        for sentence in chance.sample(sentences, min(len(sentences), 4)):
-            outcomes.append(is_supported(audited(f"The page says: “{sentence}”", row, judge_by_wording)))
+        quotations += [(f"The page says: “{text}”", row) for text in chance.sample(sentences, min(len(sentences), 4))]
 
-    assert share("Offline, faithful quotations accepted", outcomes) == 1
+    results = check(quotations, offline=True)
 
-
-def test_code_stops_few_true_claims(true_rows):
-    stopped = [not is_supported(audited(row["claim"], row, gullible_judge(row))) for row in true_rows]
-
-    assert share("True claims stopped", stopped) <= 0.1
+    print(*((each.text, each.note) for checks in results for each in checks if each.verdict != "supported"), sep="\n")
+    assert share("Offline, faithful quotations accepted", map(is_supported, results)) == 1
 
 
-def test_code_stops_changed_figures(true_rows):
-    chance, stopped = random.Random(2), []
-    for row in true_rows:
-        for number in re.finditer(r"(?<![\w.,])\d+(?![\w/])", row["claim"]):
-            for change in chance.sample([-3, -2, -1, 1, 2, 3, 5, 7], 3):
-                changed = (
-                    f"{row['claim'][: number.start()]}{abs(int(number[0]) + change)}{row['claim'][number.end() :]}"
-                )
-                stopped.append(audited(changed, row, gullible_judge(row)).facts()["unconfirmed"] > 0)
+def test_code_stops_changed_figures(check, true_rows):
+    chance = random.Random(2)
+    changed = [
+        (f"{row['claim'][: number.start()]}{abs(int(number[0]) + change)}{row['claim'][number.end() :]}", row)
+        for row in true_rows
+        for number in re.finditer(r"(?<![\w.,])\d+(?![\w/])", row["claim"])
+        for change in chance.sample([-3, -2, -1, 1, 2, 3, 5, 7], 3)
+    ]
 
-    assert share("Changed figures stopped", stopped) >= 0.9
+    assert share("Changed figures stopped", (not is_supported(checks) for checks in check(changed))) >= 0.95
 
 
-def test_code_stops_altered_quotations(true_rows):
-    chance, stopped = random.Random(3), []
+def test_code_stops_altered_quotations(check, true_rows):
+    chance, altered = random.Random(3), []
     for row in true_rows:
         for sentence in row["evidence"][0]:
             words = re.sub('["“”]', "", sentence).split()
             if len(words) >= 6 and len(find_claims(sentence)) == 1:
                 words[chance.randrange(1, len(words) - 1)] = "reluctantly"
-                result = audited(f"The page says: “{' '.join(words)}”", row, gullible_judge(row))
-                stopped.append(result.facts()["unconfirmed"] > 0)
+                altered.append((f"The page says: “{' '.join(words)}”", row))
 
-    assert share("Altered quotations stopped", stopped) == 1
+    assert share("Altered quotations stopped", (not is_supported(checks) for checks in check(altered))) == 1
+
+
+def test_code_stops_unknown_ids_and_unreachable_pages(newsroom, check, true_rows):
+    lost = [(row["claim"], {"id": f"gone-{row['id']}"}) for row in true_rows]
+    unknown = "\n\n".join(f"{row['claim']} [S{number}]" for number, row in enumerate(true_rows, 1))
+
+    run = newsroom.drive(start_check(unknown, by=operator()))
+
+    verdicts = ClaimCheck.objects.filter(stage__run=run).values_list("verdict", flat=True)
+    assert share("Unknown ids stopped", (verdict == "unreachable" for verdict in verdicts)) == 1
+    assert (
+        share(
+            "Unreachable pages stopped",
+            ({each.verdict for each in checks} == {"unreachable"} for checks in check(lost)),
+        )
+        == 1
+    )

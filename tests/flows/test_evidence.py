@@ -184,7 +184,8 @@ def test_check_reads_every_style_of_citation_and_reports_in_three_forms(newsroom
     (tmp_path / "post.md").write_text(
         f"---\ntitle: Storage <script>\n---\n\n{told(0, 0, f'([a]({url}/report-0))')}\n\n"
         f"{told(1, 0, '([b][b])')}\n\n"
-        f"{told(2, 0, '[^c]')}\n\n{told(3, 0, '[1]').replace('3300', '3399')}\n\n{told(0, 1, f'([d]({url}/again))')}\n\n"
+        f"{told(2, 0, '[^c]')}\n\n{told(3, 0, '[1]').replace('3300', '3399')}\n\n"
+        f"{told(0, 1, f'([d]({url}/again))')}\n\n"
         f"It closed [2].\n\n{told(0, 2, '[S1]')}\n\n[b]: {url}/report-1\n\n[^c]: {url}/report-2\n\n"
         f"## References\n\n1. {url}/report-3\n2. {url}/gone\n"
     )
