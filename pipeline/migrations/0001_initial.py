@@ -954,6 +954,10 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="run",
+            index=models.Index(fields=["status", "ended_at"], name="pipeline_ru_status_28a078_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="run",
             index=models.Index(fields=["flow", "offline"], name="pipeline_ru_flow_3a2d89_idx"),
         ),
         migrations.AddConstraint(
