@@ -102,7 +102,11 @@ class Run(models.Model):
 
     class Meta:
         ordering = ["-pk"]
-        indexes = [models.Index(fields=["status"]), models.Index(fields=["flow", "offline"])]
+        indexes = [
+            models.Index(fields=["status"]),
+            models.Index(fields=["status", "ended_at"]),
+            models.Index(fields=["flow", "offline"]),
+        ]
         constraints = [
             models.UniqueConstraint(
                 fields=["project"], condition=~Q(status__in=["completed", "rejected"]), name="one_active_run"
