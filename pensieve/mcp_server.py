@@ -5,7 +5,6 @@ import logging
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from importlib import import_module
 from importlib.metadata import version
 from typing import Annotated, Any, get_args
 
@@ -16,9 +15,10 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import BaseModel, Field
 
+from pensieve.api.catalog import CALLS
 from pensieve.api.errors import explained
 from pensieve.api.given import Id
-from pensieve.api.routes import CALLS, Call
+from pensieve.api.routes import Call
 from pensieve.shapes import RunOut
 from pipeline.actions.tokens import authenticate
 from pipeline.agents.services import Services
@@ -50,7 +50,6 @@ def serve(secret: str) -> None:
 
 def build(secret: str) -> MCPServer[Any]:
     """Only the tools that the token may use are offered. Each use checks it again, so revoking it works at once."""
-    import_module("pensieve.api.urls")  # Which fills CALLS.
     user = authenticate(secret).user
     server: MCPServer[Any] = MCPServer(
         "pensieve", instructions=INSTRUCTIONS, version=version("django-pensieve"), log_level=None

@@ -66,7 +66,7 @@ def check_article(by: User, body: CheckIn, idempotency_key: Key = "") -> CheckOu
     def start(sources: list[GivenSource]) -> Run:
         return checking.start_check(**dict(body) | {"sources": sources}, by=by)
 
-    return get_check(by, once(by, idempotency_key, body, lambda: read_sources(body.sources, by), start))
+    return get_check(by, once(by, idempotency_key, body, Run, lambda: read_sources(body.sources, by), start).pk)
 
 
 @route("GET /checks/{run_id}", VIEW)

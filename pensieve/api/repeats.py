@@ -7,14 +7,14 @@ from typing import Annotated, TypeVar
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Model
 from ninja import Header
 from pydantic import BaseModel
 
+from pensieve.api.paging import Row, found
 from pipeline.errors import BadInput
 from pipeline.models.access import IdempotencyKey
 
-Prepared = TypeVar("Prepared")
+Ready = TypeVar("Ready")
 
 Key = Annotated[
     str,
@@ -28,22 +28,21 @@ Key = Annotated[
 
 
 def once(
-    by: User, key: str, body: BaseModel, prepare: Callable[[], Prepared], make: Callable[[Prepared], Model]
-) -> int:
-    """The id of what was made, now or before. `prepare` may fetch pages, so it runs outside the transaction."""
+    by: User, key: str, body: BaseModel, model: type[Row], prepare: Callable[[], Ready], make: Callable[[Ready], Row]
+) -> Row:
+    """What was made, now or before. `prepare` may fetch pages, so it runs outside the transaction."""
     if not key:
-        return int(make(prepare()).pk)
+        return make(prepare())
     request = json.dumps([type(body).__name__, body.model_dump(mode="json", exclude_defaults=True)], sort_keys=True)
     fingerprint = hashlib.sha256(request.encode()).hexdigest()
     if not (first := IdempotencyKey.objects.filter(user=by, key=key).first()):
-        prepared = prepare()
+        ready = prepare()
         with transaction.atomic():  # Of two at once, the second waits here on the unique index.
-            first, is_new = IdempotencyKey.objects.get_or_create(
-                user=by, key=key, defaults={"fingerprint": fingerprint}
-            )
+            first, is_new = IdempotencyKey.objects.get_or_create({"fingerprint": fingerprint}, user=by, key=key)
             if is_new:
-                first.made = make(prepared).pk
+                first.made = (made := make(ready)).pk
                 first.save(update_fields=["made"])
+                return made
     if first.fingerprint != fingerprint:
         raise BadInput("That Idempotency-Key was used for another request. Give each request a key of its own.")
-    return first.made
+    return found(model._default_manager.all(), first.made)

@@ -44,14 +44,19 @@ class RunIn(Given):
 
 
 class RunFilter(Paging):
-    LOOKUPS = {"q": "project__title__icontains", "since": "created_at__gte", "owner": "project__owner__username"}
+    # A run's own date is stored behind its frozen flow, which SQLite would have to read through for every row.
+    LOOKUPS = {
+        "q": "project__title__icontains",
+        "since": "project__created_at__gte",
+        "owner": "project__owner__username",
+    }
 
     status: Annotated[str, one_of(Run.Status.values)] | None = None
     flow: Name | None = None
     project_id: Id | None = None
     owner: Name | None = None
     q: Name | None = Field(default=None, description="Words in the title.")
-    since: Moment | None = None
+    since: Moment | None = Field(default=None, description="Of projects made from then on.")
 
 
 class StageDetailOut(StageOut):
@@ -117,7 +122,7 @@ def start_run(by: User, body: RunIn, idempotency_key: Key = "") -> RunOut:
             raise BadInput(f"'{flow.name}' is a part of Pensieve, and no flow for a project. Choose a listed one.")
         return starting.Commission(**dict(body) | {"flow": flow, "sources": read_sources(body.sources, by)})
 
-    return get_run(by, once(by, idempotency_key, body, commission, lambda made: starting.start_run(made, by=by)))
+    return RunOut.of(once(by, idempotency_key, body, Run, commission, lambda made: starting.start_run(made, by=by)))
 
 
 @route("GET /runs", ANYONE)

@@ -61,7 +61,7 @@ def inject_topic(by: User, body: TopicIn, idempotency_key: Key = "") -> TopicOut
     def inject(sources: list[GivenSource]) -> Topic:
         return topics.inject_topic(**dict(body) | {"sources": sources}, by=by)
 
-    return get_topic(by, once(by, idempotency_key, body, lambda: read_sources(body.sources, by), inject))
+    return get_topic(by, once(by, idempotency_key, body, Topic, lambda: read_sources(body.sources, by), inject).pk)
 
 
 @route("GET /topics", ANYONE)

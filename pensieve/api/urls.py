@@ -1,5 +1,4 @@
 from collections.abc import Callable
-from importlib import import_module
 from typing import Any, cast
 
 from django.http import Http404, HttpRequest, HttpResponse
@@ -7,13 +6,7 @@ from django.urls import URLPattern, include, path, re_path
 from django.views.decorators.csrf import csrf_exempt
 
 from pensieve.api import errors
-from pensieve.api.routes import api
-
-# In the order that the documentation lists them.
-SUBJECTS = """runs controls topics projects artifacts sources claims publishing posts
-    memory flows workspace lab_log people webhooks"""
-for subject in SUBJECTS.split():
-    import_module(f"pensieve.api.{subject}")
+from pensieve.api.catalog import api
 
 
 def _in_one_shape(view: Callable[..., Any]) -> Callable[..., HttpResponse]:

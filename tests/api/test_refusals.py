@@ -9,7 +9,7 @@ from django.db import connection
 from django.test import Client
 
 from pensieve.api import limits, runs
-from pensieve.api.routes import CALLS
+from pensieve.api.catalog import CALLS
 from pipeline.models import Run, Topic
 from pipeline.threads import side_by_side
 

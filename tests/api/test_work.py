@@ -8,7 +8,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from pensieve.api.routes import CALLS
+from pensieve.api.catalog import CALLS
 from pensieve.shapes import RunOut, UsageOut, with_details
 from pipeline.models import Call, Run
 from tests.api.callers import Caller
