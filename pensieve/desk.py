@@ -23,4 +23,4 @@ desk = [
     re_path(r"^(?:.*/)$", refusals.not_found),
 ]
 
-urlpatterns = [path("", to_home), path("admin/", include((desk, "admin")))]
+urlpatterns = [path("admin/", include((desk, "admin")))]

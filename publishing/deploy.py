@@ -72,7 +72,7 @@ def _variables(post: Publication, site: Site) -> dict[str, str]:
 def _revalidate(publications: Sequence[Publication], site: Site) -> None:
     entries = _entries(publications, site)
     body = json.dumps({"paths": [*(entry["url"] for entry in entries), site.post_route("")], "posts": entries}).encode()
-    status = _post(site.revalidate_url, body, _signed_headers(body, site.revalidate_secret))
+    status = _post(site.revalidate_url, body, signed_headers(body, site.revalidate_secret))
     if not httpx2.codes.is_success(status):
         raise DeployError(
             f"The revalidation webhook answered {status}. "
@@ -80,7 +80,7 @@ def _revalidate(publications: Sequence[Publication], site: Site) -> None:
         )
 
 
-def _signed_headers(body: bytes, secret: str) -> dict[str, str]:
+def signed_headers(body: bytes, secret: str) -> dict[str, str]:
     timestamp = str(int(time.time()))
     signature = hmac.new(secret.encode(), f"{timestamp}.".encode() + body, "sha256").hexdigest()
     return {

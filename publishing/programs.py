@@ -12,7 +12,11 @@ from pathlib import Path
 
 from publishing.errors import DeployError
 
-_WITHHELD = re.compile(r"API_?KEY|^(?:ANTHROPIC|OPENAI)_|^DATABASE_URL$|^(?:PENSIEVE|DJANGO)_.*SECRET", re.IGNORECASE)
+_WITHHELD = re.compile(
+    r"API_?KEY|^(?:ANTHROPIC|OPENAI)_|^DATABASE_URL$|^(?:PG|POSTGRES_)PASSWORD$"
+    r"|^(?:PENSIEVE|DJANGO)_.*(?:SECRET|MAIL|TOKEN)",
+    re.IGNORECASE,
+)
 _NAMES_A_SECRET = re.compile(r"KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL|AUTH(?!OR_)", re.IGNORECASE)
 
 

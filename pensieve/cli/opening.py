@@ -23,14 +23,8 @@ def plain_errors() -> Iterator[None]:
 @contextmanager
 def workspace() -> Iterator[None]:
     """Modules that use the database can be imported only inside this."""
-    from django.db import OperationalError
+    from pensieve.workspace import database_errors, open_workspace
 
-    from pensieve.workspace import open_workspace
-
-    with plain_errors():
-        try:
-            open_workspace()
-            yield
-        except OperationalError as error:
-            cause = str(error).strip().splitlines()[0]
-            raise PensieveError(f"The database cannot be used: {cause}. Check DATABASE_URL and the disk.") from None
+    with plain_errors(), database_errors():
+        open_workspace()
+        yield

@@ -6,31 +6,30 @@ from dataclasses import replace
 import yaml
 
 from pipeline.agents.agent import Task
-from pipeline.agents.briefing import Briefing, Excerpt
+from pipeline.agents.briefing import Briefing
 from pipeline.flows.routing import Halt
 from pipeline.llm.messages import OnText
+from pipeline.models import Artifact
 from pipeline.steps.assignment import Assignment, NeedsEditor, Outcome
-from pipeline.steps.editing import edit, tidied
-from pipeline.steps.evidence import beyond, excerpts, fitted
+from pipeline.steps.editing import Edited, edit, tidied
+from pipeline.steps.evidence import excerpts, fitted, joined, narrowed
 from pipeline.steps.paragraphs import check_readable
 from pipeline.steps.progress import LiveText
-from pipeline.steps.revise import revise, revised, written
+from pipeline.steps.revise import revise, revise_by_sections, revised, written
 from pipeline.steps.schemas import ArticlePlan, PlannedSection, SeamEdits
 from pipeline.steps.wording import counted
 from pipeline.threads import side_by_side
 from publishing.markdown import parse, split_title, without_block
 
 PLAN = "plan.json"
-SECTION_SHARE = 12  # Beside the common evidence, a section gets a twelfth as much chosen for it alone.
+MOST_SHARES = 8  # Sections divide the evidence between them, but none gets less than an eighth.
 
 
 def draft(assignment: Assignment) -> Outcome:
     if not assignment.sources and assignment.flow.values["needs_sources"]:
         raise NeedsEditor(Halt.NO_SOURCES, "There are no sources to write from. Send the run back with one.")
     if assignment.previous:
-        return _measured(
-            assignment, revised(assignment, revise(assignment, assignment.previous, assignment.prompt("revise")))
-        )
+        return _measured(assignment, revised(assignment, _revision(assignment, assignment.previous)))
     assignment.report("Planning the argument")
     plan, words = fitted(
         lambda words: _plan(assignment, words), assignment.sources, assignment.number("evidence_words")
@@ -42,6 +41,12 @@ def draft(assignment: Assignment) -> Outcome:
     text, _ = fitted(lambda words: write(assignment, plan, words), assignment.sources, words)
     outcome = _measured(assignment, written(assignment, tidied(assignment, text), "Drafted"))
     return replace(outcome, artifacts={PLAN: plan.model_dump_json(indent=2), **outcome.artifacts}, finished=False)
+
+
+def _revision(assignment: Assignment, text: Artifact) -> Edited:
+    if assignment.flow.values["drafting"] == "whole":
+        return revise(assignment, text, assignment.prompt("revise"))
+    return revise_by_sections(assignment, text)
 
 
 def _may_return_to_research(assignment: Assignment) -> bool:
@@ -72,22 +77,29 @@ def _plan(assignment: Assignment, words: int) -> ArticlePlan:
 
 def _write_whole(assignment: Assignment, plan: ArticlePlan, words: int) -> str:
     briefing = _briefing(assignment, words, plan)
-    extra = _own_evidence(assignment, plan.sections, briefing, words // 3)
-    briefing = replace(briefing, own_excerpts=extra, instruction="Write the article.")
+    further = excerpts(assignment.sources, _queries(plan.sections), words // 3)
+    briefing = replace(briefing, excerpts=joined(briefing.excerpts, further), instruction="Write the article.")
     text = _prose(assignment, "whole", briefing, LiveText(assignment).part())
     return f"{text}\n" if split_title(text)[0] else f"# {_one_line(plan.title)}\n\n{text}\n"
 
 
 def _write_sections(assignment: Assignment, plan: ArticlePlan, words: int) -> str:
-    common = replace(_briefing(assignment, words, plan), has_siblings=len(plan.sections) > 1)
+    planned_from = _briefing(assignment, words, plan)
+    common = replace(planned_from, excerpts=(), has_siblings=len(plan.sections) > 1)
+    share = words // min(len(plan.sections), MOST_SHARES)
     live = LiveText(assignment, len(plan.sections))
 
     def write(index: int) -> str:
         section = plan.sections[index]
         place = f"Write section {index + 1} of {len(plan.sections)}, “{section.heading or 'the opening'}”"
+        # What the planner read for this section's facts, and what else the sources say about them.
+        queries = _queries([section])
+        planned = narrowed(planned_from.excerpts, queries, share * 2 // 3)
         briefing = replace(
             common,
-            own_excerpts=_own_evidence(assignment, [section], common, words // SECTION_SHARE),
+            own_excerpts=joined(planned, excerpts(assignment.sources, queries, share // 3))
+            if common.has_siblings
+            else planned_from.excerpts,
             instruction=f"{place}, in about {section.words} words. Its point: {section.point}",
         )
         return _under_heading(section, _prose(assignment, "section", briefing, live.part(index)))
@@ -105,11 +117,8 @@ def _prose(assignment: Assignment, name: str, briefing: Briefing, on_text: OnTex
     return assignment.ask(task).text.strip()
 
 
-def _own_evidence(
-    assignment: Assignment, sections: Sequence[PlannedSection], common: Briefing, words: int
-) -> list[Excerpt]:
-    queries = [query for section in sections for query in (f"{section.heading} {section.point}", *section.facts)]
-    return beyond(excerpts(assignment.sources, queries, words), common.excerpts)
+def _queries(sections: Sequence[PlannedSection]) -> list[str]:
+    return [query for section in sections for query in (*section.facts, f"{section.heading} {section.point}")]
 
 
 def _under_heading(section: PlannedSection, text: str) -> str:

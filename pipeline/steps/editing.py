@@ -36,32 +36,56 @@ def edit(
     schema: Json | None = None,
     tools: Sequence[AgentTool] = (),
 ) -> Edited:
-    paragraphs, words = Paragraphs(text), body_words(text)
-    locked = [number for number, each in enumerate(paragraphs.texts(), 1) if each in assignment.locked]
+    desk = EditingDesk(assignment, task, text, prompt)
+    data = desk.ask(briefing, schema=schema, tools=tools)
+    return desk.result(desk.allowed(data), {name: value for name, value in data.items() if name != "edits"})
 
-    def allowed(data: Any) -> list[Edit]:
-        edits = [Edit(**each) for each in data["edits"]]
-        return [edit for edit in edits if edit.action == "insert_after" or edit.paragraph not in locked]
 
-    def check(data: Any) -> None:
-        paragraphs.check(allowed(data))
-        if split_title(text)[0] and not split_title(paragraphs.edited(allowed(data)))[0]:
-            raise InvalidOutput("the draft must still begin with its title, as a # heading")
+class EditingDesk:
+    """One text, which one agent edits, or several side by side."""
 
-    faults = "\n".join(style_breaches(assignment, text))
-    locks = f"The editor has locked {', '.join(f'¶{number}' for number in locked)}: leave as is. " if locked else ""
-    briefing = replace(
-        briefing,
-        artifacts=briefing.artifacts
-        | {"draft": paragraphs.numbered()}
-        | ({"style breaches": faults} if faults else {}),
-        instruction=f"The draft has {words:,} words of prose. {locks}{briefing.instruction or 'Give your edits.'}",
-    )
-    hints = {**assignment.flow.values, "words": words, "paragraphs": len(paragraphs)}
-    asked = Task(task, briefing, schema or Edits.model_json_schema(), check, tools, max_tokens=16_000, hints=hints)
-    data = assignment.ask(asked, f"{prompt or assignment.prompt(task)}\n\n{HOW_TO_EDIT}").data
-    fields = {name: value for name, value in data.items() if name != "edits"}
-    return Edited(paragraphs.edited(allowed(data)), len(allowed(data)), fields)
+    def __init__(self, assignment: Assignment, task: str, text: str, prompt: str = "") -> None:
+        self._assignment, self._task = assignment, task
+        self._prompt = f"{prompt or assignment.prompt(task)}\n\n{HOW_TO_EDIT}"
+        self.paragraphs = Paragraphs(text)
+        self._words, self._has_title = body_words(text), bool(split_title(text)[0])
+        self._locked = [number for number, each in enumerate(self.paragraphs.texts(), 1) if each in assignment.locked]
+        faults = "\n".join(style_breaches(assignment, text))
+        self._shown = {"draft": self.paragraphs.numbered()} | ({"style breaches": faults} if faults else {})
+
+    def ask(
+        self,
+        briefing: Briefing,
+        *,
+        schema: Json | None = None,
+        tools: Sequence[AgentTool] = (),
+        own: range | None = None,
+    ) -> Any:
+        def check(data: Any) -> None:
+            self.paragraphs.check(edits := self.allowed(data, own))
+            changes_the_start = any(edit.paragraph == 1 for edit in edits)
+            if self._has_title and changes_the_start and not split_title(self.paragraphs.edited(edits))[0]:
+                raise InvalidOutput("the draft must still begin with its title, as a # heading")
+
+        locked = ", ".join(f"¶{number}" for number in self._locked)
+        told = [
+            f"The draft has {self._words:,} words of prose.",
+            locked and f"The editor has locked {locked}: leave as is.",
+            briefing.instruction or "Give your edits.",
+        ]
+        briefing = replace(
+            briefing, artifacts=briefing.artifacts | self._shown, instruction=" ".join(filter(None, told))
+        )
+        hints = {**self._assignment.flow.values, "words": self._words, "paragraphs": len(self.paragraphs)}
+        task = Task(self._task, briefing, schema or Edits.model_json_schema(), check, tools, 16_000, hints=hints)
+        return self._assignment.ask(task, self._prompt).data
+
+    def allowed(self, data: Any, own: range | None = None) -> list[Edit]:
+        edits = [Edit(**each) for each in data["edits"] if own is None or each["paragraph"] in own]
+        return [edit for edit in edits if edit.action == "insert_after" or edit.paragraph not in self._locked]
+
+    def result(self, edits: Sequence[Edit], fields: Json) -> Edited:
+        return Edited(self.paragraphs.edited(edits), len(edits), fields)
 
 
 def tidied(assignment: Assignment, text: str) -> str:

@@ -18,13 +18,21 @@ def excerpts(sources: Sequence[Source], queries: Sequence[str], words: int) -> l
     return [Excerpt(source, passages[source.cite_id]) for source in sources if source.cite_id in passages]
 
 
-def beyond(found: Sequence[Excerpt], shown: Sequence[Excerpt]) -> list[Excerpt]:
-    seen = {excerpt.source.pk: "\n".join(excerpt.passages) for excerpt in shown}
-    fresh = [
-        Excerpt(excerpt.source, [text for text in excerpt.passages if text not in seen.get(excerpt.source.pk, "")])
-        for excerpt in found
-    ]
-    return [excerpt for excerpt in fresh if excerpt.passages]
+def narrowed(shown: Sequence[Excerpt], queries: Sequence[str], words: int) -> list[Excerpt]:
+    """The best of what a colleague was shown, since that is what their words refer to."""
+    texts = {excerpt.source.cite_id: "\n".join(excerpt.passages) for excerpt in shown}
+    passages = choose_passages(texts, queries, words=words)
+    return [Excerpt(each.source, passages[each.source.cite_id]) for each in shown if each.source.cite_id in passages]
+
+
+def joined(first: Sequence[Excerpt], second: Sequence[Excerpt]) -> list[Excerpt]:
+    """Each source once, with no passage twice."""
+    merged = {excerpt.source.pk: excerpt for excerpt in first}
+    for excerpt in second:
+        held = merged.get(excerpt.source.pk, Excerpt(excerpt.source)).passages
+        fresh = [passage for passage in excerpt.passages if passage not in "\n".join(held)]
+        merged[excerpt.source.pk] = Excerpt(excerpt.source, [*held, *fresh])
+    return sorted(merged.values(), key=lambda excerpt: excerpt.source.number)
 
 
 def fitted(ask: Callable[[int], Result], sources: Sequence[Source], words: int) -> tuple[Result, int]:

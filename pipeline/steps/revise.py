@@ -1,19 +1,29 @@
 """Revision by edits: of a step's own last text, or of the draft that a `revise` step reads."""
 
 from dataclasses import replace
+from typing import Any
 
 from pipeline.agents.briefing import Excerpt
 from pipeline.citations.prose import body_words
 from pipeline.citations.substance import changes_of_substance
+from pipeline.library.sentences import split_sentences
 from pipeline.llm.messages import Json
 from pipeline.models import Artifact
 from pipeline.steps.assignment import Assignment, Outcome
-from pipeline.steps.editing import Edited, edit, style_breaches, tidied
+from pipeline.steps.editing import Edited, EditingDesk, edit, style_breaches, tidied
 from pipeline.steps.evidence import excerpts, fitted
+from pipeline.steps.schemas import Edit
+from pipeline.steps.shares import Share, shares_of
 from pipeline.steps.tools import tools_for
 from pipeline.steps.wording import counted
+from pipeline.threads import side_by_side
 
 MOST_POINTS = 20
+WORDS_A_PARAGRAPH = 400  # Of evidence, for each one that was faulted.
+YOUR_SHARE = (
+    "Colleagues are mending the other sections at this moment, from the same feedback. Yours are ¶{first} to ¶{last}: "
+    "give edits for those alone. Where a point spans sections, do the part of it that falls in yours."
+)
 
 
 def revise_input(assignment: Assignment) -> Outcome:
@@ -61,6 +71,29 @@ def revise(
         )
 
     edited = fitted(ask, assignment.sources, assignment.number("evidence_words"))[0]
+    return replace(edited, text=tidied(assignment, edited.text))
+
+
+def revise_by_sections(assignment: Assignment, draft: Artifact) -> Edited:
+    """Side by side where each point of the feedback has its place. An editor's note may concern anything."""
+    desk = EditingDesk(assignment, "revise", draft.text)
+    shares = [] if assignment.editor_notes or assignment.offline else shares_of(desk.paragraphs, assignment.feedback)
+    if not shares:
+        return revise(assignment, draft, assignment.prompt("revise"))
+    assignment.report(f"Revising {len(shares)} parts")
+    texts = desk.paragraphs.texts()
+    common = assignment.briefing(artifacts={each.name: each.text for each in assignment.inputs}, has_siblings=True)
+
+    def mend(share: Share) -> list[Edit]:
+        def ask(words: int) -> Any:
+            queries = [sentence for number in share.faulted for sentence in split_sentences(texts[number - 1])]
+            evidence = excerpts(assignment.sources, queries, min(words, WORDS_A_PARAGRAPH * len(share.faulted)))
+            told = YOUR_SHARE.format(first=share.paragraphs[0], last=share.paragraphs[-1])
+            return desk.ask(replace(common, own_excerpts=evidence, instruction=told), own=share.paragraphs)
+
+        return desk.allowed(fitted(ask, assignment.sources, assignment.number("evidence_words"))[0], share.paragraphs)
+
+    edited = desk.result([each for edits in side_by_side(mend, shares) for each in edits], {})
     return replace(edited, text=tidied(assignment, edited.text))
 
 

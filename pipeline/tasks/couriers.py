@@ -12,7 +12,7 @@ from pipeline.engine.announcements import News, editors_to_mail
 from pipeline.models.connections import in_transaction
 from pipeline.models.hooks import Delivery, Webhook, may_receive
 from pipeline.web.connections import NoAnswer, new_client, time_limit
-from publishing.deploy import _signed_headers as signed_headers
+from publishing.deploy import signed_headers
 
 WEBHOOK_SECONDS = 10.0
 

@@ -1,4 +1,5 @@
 import os
+import socket
 
 from django.conf import settings
 from filelock import FileLock, Timeout
@@ -9,7 +10,9 @@ from pipeline.engine.driver import Driver, any_run_under_way
 
 def drive() -> None:
     """Safe to deliver twice. One worker of a cluster drives every run, which leaves the others free."""
-    only_driver = FileLock(settings.WORKSPACE / "locks" / f"driver-{os.getppid()}.lock", timeout=0)
+    only_driver = FileLock(
+        settings.WORKSPACE / "locks" / f"driver-{socket.gethostname()}-{os.getppid()}.lock", timeout=0
+    )
     # Looking again after letting go catches a run whose own task found the lock taken.
     while any_run_under_way():
         try:

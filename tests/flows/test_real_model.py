@@ -18,6 +18,7 @@ def test_a_real_model_completes_a_brew(newsroom):
         openai_api_key=os.environ.get("TEST_MODEL_KEY", ""),
         **dict.fromkeys(["fast", "default", "strong"], model),
     )
+    newsroom.change("SEARCH", services=())
     newsroom.configure("memory.enabled", "false")
     newsroom.patience = 3600
 

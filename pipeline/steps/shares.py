@@ -1,0 +1,37 @@
+"""Dividing a revision between agents who work side by side, each on whole sections."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from pipeline.agents.briefing import Feedback
+from pipeline.steps.paragraphs import Paragraphs
+
+MOST_SHARES = 8
+_NAMED = re.compile(r"(?:¶|\b[Pp]aragraphs?:? )(\d{1,6})")
+_OF_THE_WHOLE = re.compile(r"^\W*paragraph: null", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Share:
+    paragraphs: range
+    faulted: Sequence[int]
+
+
+def shares_of(paragraphs: Paragraphs, feedback: Sequence[Feedback]) -> list[Share]:
+    """None if any of the feedback is about the text as a whole, which one mind must then mend."""
+    named = [{int(number) for number in _NAMED.findall(each.text)} for each in feedback]
+    if not all(named) or any(_OF_THE_WHOLE.search(each.text) for each in feedback):
+        return []
+    faulted = sorted(set().union(*named))
+    starts = [number for number, text in enumerate(paragraphs.texts(), 1) if number == 1 or text.startswith("## ")]
+    sections = [range(start, end) for start, end in pairwise([*starts, len(paragraphs) + 1])]
+    shares = [Share(section, held) for section in sections if (held := [each for each in faulted if each in section])]
+    while len(shares) > MOST_SHARES:
+        at = min(range(len(shares) - 1), key=lambda at: len(shares[at].faulted) + len(shares[at + 1].faulted))
+        first, second = shares[at : at + 2]
+        shares[at : at + 2] = [
+            Share(range(first.paragraphs.start, second.paragraphs.stop), [*first.faulted, *second.faulted])
+        ]
+    return shares if len(shares) > 1 else []
