@@ -62,6 +62,8 @@ def _files(name: str, data: bytes) -> Iterator[tuple[str, bytes]]:
 
 
 def _decoded(name: str, data: bytes) -> str:
+    if not data:
+        raise BadMemory(f"{name} is empty. Save it again, or leave it out.")
     try:
         if b"\0" not in data:
             return data.decode("utf-8-sig")

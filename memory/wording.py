@@ -10,8 +10,10 @@ from memory.index import keys
 from memory.words import fold
 
 _ALIKE = 0.7
-# Controls, lone surrogates, and the characters that can hide words from whoever approves them.
-_UNSEEN = re.compile("[\0-\x08\x0b-\x1f\x7f\u200b\u202a-\u202e\u2060-\u2069\ud800-\udfff\ufeff\U000e0000-\U000e01ef]")
+# Terminal colours, controls, lone surrogates, and the characters that can hide words from whoever approves them.
+_UNSEEN = re.compile(
+    "\x1b\\[[0-9;]*m|[\0-\x08\x0b-\x1f\x7f\u200b\u202a-\u202e\u2060-\u2069\ud800-\udfff\ufeff\U000e0000-\U000e01ef]"
+)
 _NEGATION = re.compile(r"\b(?:no|not|never|cannot|without|avoid)\b|n['’]t\b")
 
 

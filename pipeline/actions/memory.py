@@ -20,10 +20,6 @@ from pipeline.errors import BadInput, InvalidTransition, NotFound
 from pipeline.models import Event
 
 
-class NoSuchMemory(NotFound):
-    """It does not exist, or is someone else's. Which of the two is not told."""
-
-
 class NoteChanged(InvalidTransition):
     """Someone saved a newer version than the one that was edited."""
 
@@ -40,13 +36,13 @@ def visible_notes(user: User) -> MemoryQuerySet[Note]:
 
 def find_entry(entry_id: int, *, by: User) -> Entry:
     if not (entry := visible_entries(by).filter(pk=entry_id).first()):
-        raise NoSuchMemory(f"There is no entry {entry_id}.")
+        raise NotFound(f"There is no entry {entry_id}.")
     return entry
 
 
 def find_note(note_id: int, *, by: User) -> Note:
     if not (note := visible_notes(by).filter(pk=note_id).first()):
-        raise NoSuchMemory(f"There is no note {note_id}.")
+        raise NotFound(f"There is no note {note_id}.")
     return note
 
 
@@ -114,7 +110,7 @@ def restore_note(note_id: int, version: int, *, by: User) -> Note:
 
 def note_text(note_id: int, version: int, *, by: User) -> str:
     if not (earlier := find_note(note_id, by=by).versions.filter(number=version).first()):
-        raise NoSuchMemory(f"Note {note_id} has no version {version}.")
+        raise NotFound(f"Note {note_id} has no version {version}.")
     return earlier.text
 
 

@@ -58,7 +58,9 @@ def test_a_bad_entry_is_refused(editor, text, kind, message):
 
 
 def test_an_entry_holds_nothing_that_its_approver_cannot_see(editor):
-    assert actions.add_entry("Tides\0 rise.\U000e0041\u202e\n Fast", "Fact", by=editor).text == "Tides rise. Fast"
+    assert (
+        actions.add_entry("Tides\0 rise.\U000e0041\u202e\n \x1b[32mFast", "Fact", by=editor).text == "Tides rise. Fast"
+    )
 
 
 def test_what_is_known_or_forgotten_is_not_learnt_but_a_person_may_bring_it_back(editor):

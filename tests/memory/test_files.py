@@ -86,10 +86,11 @@ def test_files_are_read_as_people_save_them(editor):
         ("voice.md", "Dry".encode("utf-16-le"), "voice.md is not UTF-8"),
         ("voice.md", "x" * 100_001, "voice.md: A note may have 100,000"),
         ("other.md", "# Good\nAgain.", "good.md and other.md are both"),
+        ("voice.md", "", "voice.md is empty"),
         ("voice.docx", "PK", "Give Markdown files"),
         ("big.zip", lambda: zipped({"a.md": " " * (MAX_BYTES + 1)}), "50 MB"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_one_bad_file_names_its_cause_and_changes_nothing(editor, name, text, message):
     with pytest.raises(BadInput, match=message):
