@@ -9,7 +9,7 @@ Beyond markdown-it's own nodes, a tree holds:
 
 import re
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
@@ -25,7 +25,9 @@ MAX_DEPTH = 50
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 
 
+@lru_cache(maxsize=8)
 def parse(text: str, *, math: bool = False) -> SyntaxTreeNode:
+    """A step reads one text several times over, so the tree is shared, and must not be changed."""
     tokens = _parser(math).parse(text.removeprefix("\ufeff"))
     _refuse_deep_nesting(tokens)
     return SyntaxTreeNode(tokens)

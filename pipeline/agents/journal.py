@@ -31,9 +31,12 @@ class Journal:
         self._before_spending = before_spending
         self._lock = threading.Lock()
         self._replayable: dict[str, deque[Call]] = defaultdict(deque)
-        for call in (
-            stage.calls.filter(iteration=stage.iterations).exclude(pk__in=stage.discarded_calls).defer("request")
-        ):
+        stored = (
+            stage.calls.filter(iteration=stage.iterations).exclude(pk__in=stage.discarded_calls)
+            if stage.started_at
+            else ()
+        )
+        for call in stored:
             self._replayable[call.key].append(call)
 
     def once(

@@ -22,7 +22,7 @@ def assign(run: Run, stage: Stage, lease: UUID, services: Services) -> Assignmen
     step, project = run.plan.step(stage.step), run.project
     config = Configuration.current()
     pinned = pinned_inputs(run, stage, step, config.memory)
-    artifacts = Artifact.objects.in_bulk([*pinned.artifacts, pinned.previous or 0, pinned.topic or 0])
+    artifacts = Artifact.objects.in_bulk(list(filter(None, [*pinned.artifacts, pinned.previous, pinned.topic])))
     inputs = [artifacts[pk] for pk in pinned.artifacts]
     program = Program.read(run.program)
     journal = Journal(stage, before_spending=lambda: _may_spend(run, lease, config.budget))
@@ -45,7 +45,9 @@ def assign(run: Run, stage: Stage, lease: UUID, services: Services) -> Assignmen
         feedback=[Feedback(**each) for each in stage.feedback_received if each["text"]],
         inputs=inputs,
         previous=artifacts.get(pinned.previous or 0),
-        sources=list(project.sources.filter(pk__in=pinned.sources).select_related("snapshot")),
+        sources=list(project.sources.filter(pk__in=pinned.sources).select_related("snapshot"))
+        if pinned.sources
+        else [],
         queries=pinned.queries,
         files=pinned.files,
         locked=pinned.locked,
@@ -67,8 +69,10 @@ def assign(run: Run, stage: Stage, lease: UUID, services: Services) -> Assignmen
 
 @in_transaction
 def _may_spend(run: Run, lease: UUID, budgets: Budgets) -> None:
-    leases.confirm(run.pk, lease)
-    check_budgets(run, budgets)
+    spent = Stage.objects.filter(run=run, run__lease=lease).values_list("cost_usd", "unpriced_tokens")
+    if not spent:
+        raise leases.LeaseLost
+    check_budgets(run, budgets, sum(dollars for dollars, _ in spent), sum(tokens for _, tokens in spent))
 
 
 @in_transaction

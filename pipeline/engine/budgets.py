@@ -10,8 +10,8 @@ from pipeline.models.calls import TOKENS
 from pipeline.steps.assignment import NeedsEditor
 
 
-def check_budgets(run: Run, budgets: Budgets) -> None:
-    if problem := _run_problem(run) or _month_problem(budgets):
+def check_budgets(run: Run, budgets: Budgets, dollars: float, unpriced_tokens: int) -> None:
+    if problem := _run_problem(run, dollars, unpriced_tokens) or _month_problem(budgets):
         raise NeedsEditor(Halt.BUDGET, problem)
 
 
@@ -23,13 +23,12 @@ def spent_this_month() -> tuple[float, int]:
     return dollars, calls.filter(cost_usd=None).aggregate(total=Sum(TOKENS, default=0))["total"]
 
 
-def _run_problem(run: Run) -> str:
-    spent = run.stages.aggregate(dollars=Sum("cost_usd"), unpriced=Sum("unpriced_tokens"))
-    if spent["dollars"] >= run.budget_usd:
-        return f"The run has spent ${spent['dollars']:.2f} of its ${run.budget_usd:g}. Resume it with a larger budget."
-    if spent["unpriced"] and spent["unpriced"] >= run.budget_tokens:
+def _run_problem(run: Run, dollars: float, unpriced: int) -> str:
+    if dollars >= run.budget_usd:
+        return f"The run has spent ${dollars:.2f} of its ${run.budget_usd:g}. Resume it with a larger budget."
+    if unpriced and unpriced >= run.budget_tokens:
         return (
-            f"The run has used {spent['unpriced']:,} tokens of unknown price, and may use {run.budget_tokens:,}. "
+            f"The run has used {unpriced:,} tokens of unknown price, and may use {run.budget_tokens:,}. "
             "Raise budget.run_tokens in the configuration, then resume it."
         )
     return ""

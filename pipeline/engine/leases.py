@@ -36,10 +36,10 @@ def renew(leases: Collection[UUID]) -> None:
 
 def held_run(run_id: int, lease: UUID) -> Run:
     """The run, locked until the transaction ends, so that the lease cannot change hands before a save."""
-    run = Run.objects.select_for_update(no_key=True).filter(pk=run_id, lease=lease).first()
-    if run is None:
-        raise LeaseLost
-    return run
+    try:
+        return Run.objects.select_for_update(no_key=True).get(pk=run_id, lease=lease)
+    except Run.DoesNotExist:
+        raise LeaseLost from None
 
 
 @in_transaction

@@ -80,8 +80,8 @@ def _passed_over(run: Run, stage: Stage) -> bool:
 
 def _start(run: Run, stage: Stage, lease: UUID, services: Services) -> Assignment:
     stage.status, stage.halt_reason, stage.message = Stage.Status.RUNNING, "", ""
-    stage.started_at = stage.started_at or timezone.now()
     assignment = assign(run, stage, lease, services)
+    stage.started_at = stage.started_at or timezone.now()
     stage.save(update_fields=["status", "halt_reason", "message", "started_at", "inputs"])
     return assignment
 

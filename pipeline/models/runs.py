@@ -1,5 +1,5 @@
 from datetime import timedelta
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Self
 
 from django.conf import settings
@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 HALT_CHOICES = [(halt.value, halt.value.replace("_", " ")) for halt in Halt]
 PAUSE_CHOICES = [(mode.value, mode.value.replace("_", " ")) for mode in PauseMode]
 CHARTED = ("verdict", "duration", "cost_usd", "unpriced_tokens", "run")
+
+_thawed = lru_cache(maxsize=64)(Flow.model_validate_json)  # Runs that start together have the same plan.
 
 
 class Project(models.Model):
@@ -122,7 +124,7 @@ class Run(models.Model):
 
     @cached_property
     def plan(self) -> Flow:
-        return Flow.model_validate_json(self.frozen_flow)
+        return _thawed(self.frozen_flow)
 
     def amend(self, plan: Flow) -> None:
         """Only a person's override changes a frozen plan."""
