@@ -54,6 +54,30 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="WatchedPage",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "key",
+                    models.CharField(
+                        help_text="Stands for the address, which may be very long.", max_length=64, unique=True
+                    ),
+                ),
+                ("url", models.TextField()),
+                ("read_at", models.DateTimeField(db_index=True, help_text="When it was last tried.")),
+                (
+                    "claimed_until",
+                    models.DateTimeField(blank=True, help_text="No other scheduler takes it before then.", null=True),
+                ),
+                ("failing_since", models.DateTimeField(blank=True, null=True)),
+                (
+                    "retry_at",
+                    models.DateTimeField(blank=True, help_text="Set while a failure waits to be confirmed.", null=True),
+                ),
+                ("problem", models.TextField(blank=True)),
+            ],
+        ),
+        migrations.CreateModel(
             name="Webhook",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -870,6 +894,121 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Watch",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("title", models.TextField(blank=True)),
+                (
+                    "claims",
+                    models.JSONField(help_text="Each claim's text, with the sentences of the page that supported it."),
+                ),
+                (
+                    "post",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="watches", to="publishing.publication"
+                    ),
+                ),
+                (
+                    "page",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="watches", to="pipeline.watchedpage"
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name_plural": "watches",
+            },
+        ),
+        migrations.CreateModel(
+            name="Finding",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "key",
+                    models.CharField(
+                        blank=True, help_text="Stands for the claim. Empty for the link itself.", max_length=64
+                    ),
+                ),
+                ("title", models.TextField(blank=True, help_text="Of the source.")),
+                ("claims", models.JSONField()),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("figure", "A figure changed"),
+                            ("quotation", "A quotation is gone"),
+                            ("negation", "A negation changed"),
+                            ("removed", "The passage is gone"),
+                            ("wording", "The wording changed"),
+                            ("link", "The link is dead"),
+                            ("unreadable", "The page cannot be read"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                ("was", models.TextField(blank=True, help_text="What the page said when the claim was checked.")),
+                ("now", models.TextField(blank=True, help_text="What stands in its place, if anything does.")),
+                ("problem", models.TextField(blank=True, help_text="Why the page gives no text.")),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("open", "Open"),
+                            ("dismissed", "Dismissed"),
+                            ("corrected", "Corrected"),
+                            ("restored", "Restored"),
+                        ],
+                        db_index=True,
+                        default="open",
+                        max_length=20,
+                    ),
+                ),
+                ("found_at", models.DateTimeField(auto_now_add=True)),
+                ("closed_at", models.DateTimeField(blank=True, null=True)),
+                ("reason", models.TextField(blank=True)),
+                (
+                    "closed_by",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "post",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="findings",
+                        to="publishing.publication",
+                    ),
+                ),
+                (
+                    "page",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="findings", to="pipeline.watchedpage"
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["-pk"],
+            },
+        ),
+        migrations.CreateModel(
+            name="WatchedPost",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("revision", models.CharField(help_text="The one that its watches were made from.", max_length=16)),
+                (
+                    "post",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="watched", to="publishing.publication"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Delivery",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -1020,6 +1159,16 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="vouch",
             constraint=models.UniqueConstraint(fields=("project", "identity"), name="one_vouch_per_claim"),
+        ),
+        migrations.AddConstraint(
+            model_name="watch",
+            constraint=models.UniqueConstraint(fields=("post", "page"), name="one_watch_per_post_and_page"),
+        ),
+        migrations.AddConstraint(
+            model_name="finding",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("status", "open")), fields=("post", "page", "key"), name="one_open_finding"
+            ),
         ),
         migrations.AddIndex(
             model_name="delivery",
