@@ -64,7 +64,7 @@ def check_article(by: User, body: CheckIn, idempotency_key: Key = "") -> CheckOu
     """Audit the citations of any article. It is a run, so the result comes later, under its `run_id`."""
 
     def start(sources: list[GivenSource]) -> Run:
-        return checking.start_check(**dict(body) | {"sources": sources}, by=by)
+        return checking.start_check(**body.but(sources=sources), by=by)
 
     return get_check(by, once(by, idempotency_key, body, Run, lambda: read_sources(body.sources, by), start).pk)
 

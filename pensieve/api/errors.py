@@ -70,7 +70,7 @@ def failure(status: int, detail: str, **more: object) -> ErrorOut:
 
 
 def explained(error: Exception) -> ErrorOut:
-    if status := next((status for kinds, status in STATUSES.items() if isinstance(error, kinds)), None):  # type: ignore[arg-type]
+    if status := next((status for kinds, status in STATUSES.items() if isinstance(error, kinds)), None):
         said = str(error).encode(errors="replace").decode()
         return failure(status, said, current=error.current if isinstance(error, Conflict) else None)
     match error:

@@ -42,6 +42,10 @@ class Given(BaseModel):
     def _without_nulls(cls, data: Any) -> Any:
         return {name: value for name, value in data.items() if value is not None} if isinstance(data, dict) else data
 
+    def but(self, **read: Any) -> dict[str, Any]:
+        """The fields as an action's arguments, with some replaced by what they name."""
+        return dict(self) | read
+
 
 class ReasonIn(Given):
     reason: str = Field(description="It goes into the audit trail.")

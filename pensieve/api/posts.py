@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from django.conf import settings
 from django.contrib.auth.models import User
 from ninja import Query
-from pydantic import AfterValidator, Field
+from pydantic import Field, computed_field
 
 from pensieve.api.given import Given, Name, ReasonIn, one_of
 from pensieve.api.paging import Page, Paging, paged
@@ -30,7 +30,6 @@ class PostFilter(Paging):
 class PostOut(Shape):
     id: int
     slug: str
-    url: Annotated[str, AfterValidator(lambda slug: settings.SITE.post_url(slug))] = Field(validation_alias="slug")
     title: str
     description: str
     author: str
@@ -40,6 +39,11 @@ class PostOut(Shape):
     status: str
     checked: bool
     revision: str
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def url(self) -> str:
+        return settings.SITE.post_url(self.slug)
 
 
 class PostTextOut(PostOut):

@@ -1,7 +1,7 @@
 """Projects. One is made with its run, by `POST /runs`."""
 
 from datetime import datetime
-from typing import Any
+from typing import Any, cast
 
 from django.contrib.auth.models import User
 from django.db.models import OuterRef, QuerySet, Subquery
@@ -60,7 +60,8 @@ def get_project(by: User, project_id: Id) -> ProjectOut:
 
 def with_newest_run(rows: QuerySet[Any], project: str) -> QuerySet[Any]:
     newest = Run.objects.filter(project=OuterRef(project))[:1]
-    return rows.annotate(run_id=Subquery(newest.values("pk")), run_status=Subquery(newest.values("status")))
+    columns = {"run_id": Subquery(newest.values("pk")), "run_status": Subquery(newest.values("status"))}
+    return cast(QuerySet[Any], rows.annotate(**columns))
 
 
 def _projects() -> QuerySet[Any]:

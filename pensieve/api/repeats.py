@@ -18,7 +18,7 @@ Ready = TypeVar("Ready")
 
 Key = Annotated[
     str,
-    Header(  # type: ignore[type-arg]
+    Header(
         alias="Idempotency-Key",
         max_length=255,
         pattern=r"^[^\x00]*$",

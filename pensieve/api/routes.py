@@ -24,7 +24,9 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 ANYONE = "pipeline.view_topic"  # Every role has it.
 ABOUT = "Whatever an editor can do at the desk. Make a token with `pensieve token USER --role ROLE`, then Authorize."
-Zip, Csv, Html = NewType("Zip", bytes), NewType("Csv", str), NewType("Html", str)
+Zip = NewType("Zip", bytes)
+Csv = NewType("Csv", str)
+Html = NewType("Html", str)
 DOWNLOADS: dict[object, str] = {
     Zip: "application/zip",
     Csv: "text/csv; charset=utf-8",
@@ -66,7 +68,7 @@ class Bearer(HttpBearer):
 
 
 class Api(NinjaAPI):
-    def get_openapi_schema(self, **where: Any) -> OpenAPISchema:  # type: ignore[override]
+    def get_openapi_schema(self, **where: Any) -> OpenAPISchema:
         return self._schema
 
     @cached_property

@@ -120,7 +120,7 @@ def start_run(by: User, body: RunIn, idempotency_key: Key = "") -> RunOut:
     def commission() -> starting.Commission:
         if not (flow := find_flow(body.flow)).listed:
             raise BadInput(f"'{flow.name}' is a part of Pensieve, and no flow for a project. Choose a listed one.")
-        return starting.Commission(**dict(body) | {"flow": flow, "sources": read_sources(body.sources, by)})
+        return starting.Commission(**body.but(flow=flow, sources=read_sources(body.sources, by)))
 
     return RunOut.of(once(by, idempotency_key, body, Run, commission, lambda made: starting.start_run(made, by=by)))
 

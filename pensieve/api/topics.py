@@ -59,7 +59,7 @@ def inject_topic(by: User, body: TopicIn, idempotency_key: Key = "") -> TopicOut
     """Add a topic, and start the workspace's daily flow on it unless `start` is false."""
 
     def inject(sources: list[GivenSource]) -> Topic:
-        return topics.inject_topic(**dict(body) | {"sources": sources}, by=by)
+        return topics.inject_topic(**body.but(sources=sources), by=by)
 
     return get_topic(by, once(by, idempotency_key, body, Topic, lambda: read_sources(body.sources, by), inject).pk)
 

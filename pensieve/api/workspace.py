@@ -10,8 +10,10 @@ from pensieve.api.given import Given, Id, Name, one_of
 from pensieve.api.paging import Page, Paging, paged
 from pensieve.api.routes import route
 from pensieve.api.runs import EventOut, Moment
-from pensieve.shapes import Shape, Username
+from pensieve.shapes import RunOut, Shape, Username
 from pipeline.actions import workspace
+from pipeline.actions.starting import start_run
+from pipeline.actions.topics import daily_commission
 from pipeline.flows.configuration import Config
 from pipeline.flows.program import ResearchProgram
 from pipeline.models import Configuration, Event, Program
@@ -64,6 +66,12 @@ def save_program(by: User, body: DocumentIn) -> ProgramOut:
 @route("GET /program/versions", "pipeline.view_program")
 def list_program_versions(by: User, query: Query[Paging]) -> Page[VersionOut]:
     return paged(Program.objects.select_related("author").order_by("-pk"), query, VersionOut)
+
+
+@route("POST /program/run-now", "pipeline.add_run", status=201)
+def run_now(by: User) -> RunOut:
+    """Start the daily flow, on the backlog's next topic or on one that the program suggests."""
+    return RunOut.of(start_run(daily_commission(), by=by))
 
 
 @route("GET /configuration", "pipeline.view_configuration")

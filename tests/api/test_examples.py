@@ -14,7 +14,7 @@ from pydantic import BaseModel
 
 from pensieve.api.catalog import CALLS
 from pensieve.mcp_server import TOOLS
-from pipeline.models import Run
+from pipeline.models import Artifact, Run
 from tests.support.needs import missing
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -38,7 +38,8 @@ def test_the_examples_run_in_order(live_server, newsroom, editor, tmp_path):
 
     assert shell.returncode == 0, printed
     waiting, version, post, completed, events, topic, check = map(json.loads, printed.splitlines())
-    assert (waiting["status"], version) == ("needs_editor", 2)
+    assert waiting["status"] == "needs_editor"
+    assert version == Artifact.objects.get(name="draft.md", author__username="editor").version
     assert "I think that this matters." in Path(post["path"]).read_text()
     assert completed["count"] == 1
     assert "published" in events["kinds"]

@@ -170,6 +170,7 @@ def test_an_admin_sets_flows_the_program_people_and_webhooks(db, admin, editor):
 
     admin("PUT /program", {"text": "Write about grids."})
     assert editor("GET /program")["understood"]["priorities"] == "Write about grids."
+    assert editor("POST /program/run-now", gives=201)["flow"] == "research-blog"
     assert admin("PUT /configuration", {"text": "budget: {run: 7}"})["understood"]["budget"]["run"] == 7
 
     hook = admin("POST /webhooks", {"name": "Chat", "url": "https://chat.invalid/private-part"}, gives=201)
