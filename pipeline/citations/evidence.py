@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
 from memory.ranking import best_first
-from memory.words import terms
+from memory.words import count_words, terms
 from pipeline.citations.claims import Claim
 from pipeline.citations.figures import MONTH, find_figures, stated_figures
 from pipeline.citations.names import names_a_part
@@ -55,7 +55,7 @@ def _choose(claim: str, context: str, snapshot: Snapshot, words: int) -> set[int
     chosen = {0, *ranked[:1], *_quoted(claim, snapshot)}
     room = (_CHARACTERS_PER_CLAIM - len(claim) - len(context)) * words // _WORDS_PER_CLAIM
     room -= sum(_size(snapshot, number) for number in chosen)
-    words -= sum(snapshot.lengths[number] for number in chosen)
+    words -= sum(count_words(snapshot.sentences[number]) for number in chosen)
     wanted = chain(
         _holding_figures(claim, snapshot, ranked),
         ranked[:3],
@@ -65,10 +65,11 @@ def _choose(claim: str, context: str, snapshot: Snapshot, words: int) -> set[int
         range(len(snapshot.sentences)),
     )
     for number in islice(wanted, 10 * _MOST_SENTENCES):
-        fits = snapshot.lengths[number] <= words and _size(snapshot, number) <= room
-        if fits and number not in chosen and len(chosen) < _MOST_SENTENCES:
+        if number in chosen or _size(snapshot, number) > room or len(chosen) >= _MOST_SENTENCES:
+            continue
+        if (length := count_words(snapshot.sentences[number])) <= words:
             chosen.add(number)
-            words, room = words - snapshot.lengths[number], room - _size(snapshot, number)
+            words, room = words - length, room - _size(snapshot, number)
     return chosen
 
 
@@ -112,7 +113,11 @@ def _holding_figures(claim: str, snapshot: Snapshot, ranked: list[int]) -> Itera
 
 def _datelines(snapshot: Snapshot) -> Iterator[int]:
     opening = enumerate(snapshot.sentences[:100])
-    return islice((number for number, text in opening if snapshot.lengths[number] <= 15 and _DATE.search(text)), 2)
+    return islice((number for number, text in opening if _is_a_dateline(text)), 2)
+
+
+def _is_a_dateline(text: str) -> bool:
+    return bool(re.search(r"\d", text)) and count_words(text) <= 15 and bool(_DATE.search(text))
 
 
 def _heading_above(snapshot: Snapshot, number: int) -> Iterator[int]:

@@ -15,11 +15,11 @@ _TRUE = ("supported", "true", "1")
 _FAULTY = ("partial", "unsupported", "contradicted", "partially_supported", "not_supported", "refuted", "false", "0")
 
 
-class Labelled(BaseModel):
+class Labelled(BaseModel, str_strip_whitespace=True):
     id: str | int = ""
-    claim: str = Field(pattern=r"\S")
+    claim: str = Field(min_length=1)
     source_title: str = ""
-    source_text: str = Field(pattern=r"\S")
+    source_text: str = Field(min_length=1)
     label: bool
 
     @field_validator("label", mode="before")
@@ -32,7 +32,7 @@ class Labelled(BaseModel):
 
     def as_case(self, source_id: str) -> Case:
         source = SourceText(id=source_id, title=self.source_title, text=self.source_text, digest=source_id)
-        claim = Claim(self.claim.strip(), self.claim.strip(), 1, "prose", cites=(source_id,))
+        claim = Claim(self.claim, self.claim, 1, "prose", cites=(source_id,))
         return open_cases([claim], {source_id: source}, Snapshot("", ""))[0]
 
 
