@@ -10,7 +10,7 @@ from rapidfuzz.distance import Levenshtein
 
 from memory.words import UNSPACED
 
-_WORD = re.compile(rf"[{UNSPACED}] *|[^\W{UNSPACED}]+ *|\n+|. *")
+_WORD = re.compile(rf" ?[^\W{UNSPACED}]+|\n+| ?.")
 _LINE = re.compile(r"[^\n]+\n*|\n+")
 _SLIGHT = 6  # Characters. A match this short between two changes is chance, and would only shred them.
 _LONGEST = 60_000  # Words in one changed stretch. A longer one is shown as replaced whole.
@@ -24,10 +24,18 @@ class Stretch:
 
 def compare(old: str, new: str) -> list[Stretch]:
     before, after = (_LINE.findall(text.replace("\r\n", "\n").rstrip() + "\n") for text in (old, new))
-    return [
-        Stretch(SafeString(escape("".join(now).rstrip())), len(now)) if was == now else Stretch(_marked(was, now))
-        for was, now in _aligned(before, after, slight=0)
-    ]
+    pairs, stretches = list(_aligned(before, after, slight=0)), []
+    for place, (was, now) in enumerate(pairs):
+        stretches += _context(now, place > 0, place < len(pairs) - 1) if was == now else [Stretch(_marked(was, now))]
+    return stretches
+
+
+def _context(lines: list[str], follows_a_change: bool, precedes_a_change: bool) -> list[Stretch]:
+    """The lines next to a change stand alone, so that a page can fold the rest away."""
+    start = int(follows_a_change)
+    end = max(start, len(lines) - precedes_a_change)
+    parts = filter(None, (lines[:start], lines[start:end], lines[end:]))
+    return [Stretch(SafeString(escape("".join(part).rstrip())), len(part)) for part in parts]
 
 
 def _marked(before: Sequence[str], after: Sequence[str]) -> SafeString:
@@ -44,7 +52,7 @@ def _aligned(old: list[str], new: list[str], slight: int) -> Iterator[tuple[list
     for start, new_start, size in Levenshtein.editops(old, new).as_matching_blocks():
         same = old[start : start + size]
         is_between_changes = start + new_start and (start + size, new_start + size) != (len(old), len(new))
-        if is_between_changes and sum(map(len, same)) <= slight:
+        if is_between_changes and sum(map(len, same)) <= slight and "\n" not in "".join(same):
             continue
         if (start, new_start) != (at, to):
             yield old[at:start], new[to:new_start]

@@ -78,7 +78,7 @@ def _save(request: Request, run: Run, name: str, text: str, replaces: int) -> Ht
 def _at_the_editor(request: Request, run: Run, file: Artifact, form: TextForm) -> dict[str, Any]:
     text = (form["text"].value() or "").replace("\r\n", "\n")
     file = editing.newest_version(run, file.name)
-    is_conflict = form.is_bound and str(form["replaces"].value()) != str(file.version)
+    is_conflict = form.is_bound and form.cleaned_data.get("replaces", file.version) != file.version
     wanted = number_in(request.GET.get("paragraph", ""))
     return {
         "form": form,

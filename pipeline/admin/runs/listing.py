@@ -5,7 +5,7 @@ from django.http import HttpResponse
 
 from pipeline.admin.base import Request, page, paginate, render
 from pipeline.admin.runs.frame import VIEW
-from pipeline.models import Run, Stage
+from pipeline.models import Project, Run, Stage
 
 Status = Run.Status
 SHELVES = {
@@ -24,9 +24,10 @@ class ListPages:
         shelf = shelf if (shelf := request.GET.get("show", "")) in SHELVES else ""
         words = request.GET.get("q", "").replace("\0", "").strip()[:200]
         runs = Run.objects.filter(status__in=SHELVES[shelf][1]) if shelf else Run.objects.all()
-        runs = runs.filter(project__owner=request.user) if request.GET.get("mine") else runs
-        for word in words.split()[:10]:
-            runs = runs.filter(Q(project__title__icontains=word) | Q(flow=word))
+        wanted = [Q(title__icontains=word) | Q(flow=word) for word in words.split()[:10]]
+        wanted += [Q(owner=request.user)] if request.GET.get("mine") else []
+        if wanted:  # Not by a join, which would read every run, and each holds its whole flow.
+            runs = runs.filter(project__in=Project.objects.filter(*wanted))
         runs = runs.select_related("project__owner", "publication")
         shown = paginate(request, runs.only(*COLUMNS, "project__title", "project__owner__username"))
         costs = _costs([run.pk for run in shown])

@@ -24,7 +24,7 @@ from pipeline.engine.staleness import stale_files
 from pipeline.flows.flow import DONE, EPILOGUE
 from pipeline.flows.kinds import KINDS
 from pipeline.flows.picture import svg
-from pipeline.models import Artifact, Run, Stage, Worker
+from pipeline.models import Artifact, Event, Run, Stage, Worker
 
 CONTROLS = (
     ("next", "Execute Next", "skip_next"),
@@ -32,6 +32,10 @@ CONTROLS = (
     ("pause", "Pause", "pause"),
     ("retry", "Retry Stage", "replay"),
     ("cancel", "Cancel", "stop"),
+)
+SETTING_OFF = (
+    *(Event.Kind.STARTED, Event.Kind.RESUMED, Event.Kind.RETRIED, Event.Kind.APPROVED, Event.Kind.SENT_BACK),
+    *(Event.Kind.REVIEW_SKIPPED, Event.Kind.PUBLICATION_ASKED, Event.Kind.PUBLICATION_FORCED),
 )
 FINISHED = (Stage.Status.DONE, Stage.Status.SKIPPED)
 
@@ -75,7 +79,9 @@ def _as_it_stands(request: Request, run: Run) -> dict[str, Any]:
         "tone": situation.TONES.get(run.status, ""),
         "timing": situation.timing(run),
         "no_worker": run.is_under_way and not Worker.objects.alive().exists(),
+        "why": situation.reworded(run.message, run),
         "stages": stages,
+        "log": [(stage, situation.reworded(stage.message, run), situation.outcome(stage, run)) for stage in stages],
         "result": result,
         "objections": _objections(run, result, stages),
         "polished": len(changes_in(result)) if result else 0,
@@ -112,12 +118,13 @@ def _state(stage: Stage) -> str:
 
 def _spending(run: Run, stages: Sequence[Stage]) -> dict[str, Any]:
     cost = sum(stage.cost_usd for stage in stages)
+    began = run.events.filter(kind__in=SETTING_OFF).last() if run.is_under_way else None
     return {
         "cost": cost,
         "tokens": sum(stage.tokens for stage in stages),
         "unpriced": sum(stage.unpriced_tokens for stage in stages),
         "worked": sum((stage.duration for stage in stages), timedelta()),
-        "elapsed": (run.ended_at or timezone.now()) - run.created_at,
+        "running_for": timezone.now() - began.created_at if began else None,
     }
 
 

@@ -1,5 +1,6 @@
 """Publishing a run's result: its details, its time, its audit and its preview link."""
 
+from contextlib import suppress
 from typing import Any
 
 from django.db import transaction
@@ -8,7 +9,7 @@ from django.urls import reverse
 
 from pipeline.actions import publishing
 from pipeline.actions.runs import locked_run
-from pipeline.admin.base import Request, action, done, errors_on, page, posted
+from pipeline.admin.base import Request, action, done, errors_on, page
 from pipeline.admin.runs.frame import CONTROL, OVERVIEW, VIEW, render_run, shown_run
 from pipeline.admin.runs.publish_form import PublishForm, state_of
 from pipeline.admin.runs.reviews import audit_of, changes_in
@@ -22,20 +23,16 @@ from publishing.errors import BadArticle
 PUBLISH = "admin:pipeline_run_publish"
 
 
-class Unseen(InvalidTransition):
-    """The text or the details changed after the page was opened."""
-
-
 class PublishingPages:
     @page("<int:pk>/publish/", VIEW, post=CONTROL)
     def publish(self, request: Request, pk: int) -> HttpResponse:
         run = shown_run(pk)
-        form = PublishForm(request.POST.copy() if posted(request)[0] is not None else None, run)
+        form = PublishForm(request.POST.copy() if request.method == "POST" else None, run)
         if form.is_valid():
             with errors_on(form):
                 _save(request, pk, form)
                 if "publish" in request.POST:
-                    return done(request, "The text goes to its audit, and then to the site.", OVERVIEW, pk)
+                    return done(request, "Publication has begun. Its steps are at the end of the flow.", OVERVIEW, pk)
                 return done(request, "Saved. The details take effect when the post is next published.", PUBLISH, pk)
         is_overtaken = form.is_bound and form.data.get("seen") != state_of(run)
         if is_overtaken:  # The page now shows what changed.
@@ -62,7 +59,9 @@ def private_sources(run: Run) -> list[Source]:
 def _save(request: Request, pk: int, form: PublishForm) -> None:
     run = locked_run(pk)
     if form.cleaned_data["seen"] != state_of(run):
-        raise Unseen("The text or its details changed after you opened this page. Look them over, then try again.")
+        raise InvalidTransition(
+            "The text or its details changed after you opened this page. Look them over, then try again."
+        )
     if form.details() != run.project.post_details:
         publishing.describe_post(pk, form.details(), by=request.user)
     if form.cleaned_data["time"] != run.publish_at:
@@ -88,12 +87,9 @@ def _post_to_be(request: Request, run: Run, form: PublishForm) -> dict[str, Any]
 
 def _usual_details(run: Run, file: Artifact | None) -> dict[str, str]:
     """What a field that is left empty comes to."""
-    if post := run.publication:
-        fixed = {"slug": post.slug, "tags": ", ".join(post.tags)}
-    else:
-        fixed = {"slug": "From the headline"}
-    try:
-        article = preview_of(run, Artifact(text=markdown_of(file)[:OPENING])) if file else None
-    except BadArticle:
-        article = None
-    return fixed | (article.model_dump(include={"title", "description", "author"}) if article else {})
+    usual = {"slug": run.publication.slug if run.publication else "From the headline"}
+    with suppress(BadArticle):
+        if file:
+            article = preview_of(run, Artifact(text=markdown_of(file)[:OPENING]))
+            usual |= article.model_dump(include={"title", "description", "author"}) | {"tags": ", ".join(article.tags)}
+    return usual

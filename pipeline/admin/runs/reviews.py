@@ -6,7 +6,8 @@ from typing import Any
 
 from pipeline.admin.runs.texts import paragraphs_of
 from pipeline.flows.describing import title_of
-from pipeline.models import Artifact, Review, Run
+from pipeline.flows.flow import Step
+from pipeline.models import Artifact, Review, Run, Stage
 
 _CHANGE = re.compile(r"^- Line (\d+), (\w+): (.*)", re.MULTILINE)
 _LABELS = ("verdict", "severity", "about", "kind", "category")
@@ -27,6 +28,7 @@ class Opinion:
     review: Review
     by: str
     is_audit: bool
+    verdict: str
     notes: list[Note]
 
 
@@ -34,8 +36,7 @@ def opinions_of(file: Artifact, run: Run) -> list[Opinion]:
     """Of this exact version: the latest from each step, and all that people said."""
     reviews = file.reviews.select_related("stage", "person").defer("stage__inputs", "stage__feedback").order_by("pk")
     latest = {review.pk if review.person else review.stage.step: review for review in reviews}
-    audits = {step.name for step in run.plan.steps if step.kind == "audit"}
-    return [_opinion(review, audits) for review in latest.values()]
+    return [_opinion(review, run.plan.step(review.stage.step)) for review in latest.values()]
 
 
 def audit_of(file: Artifact, run: Run) -> Opinion | None:
@@ -54,10 +55,13 @@ def changes_in(file: Artifact) -> list[Note]:
     ]
 
 
-def _opinion(review: Review, audits: set[str]) -> Opinion:
-    by = str(review.person) if review.person else title_of(review.stage.step)
-    is_audit = not review.person and review.stage.step in audits
-    return Opinion(review, by, is_audit, [_note(by, finding) for finding in review.findings])
+def _opinion(review: Review, step: Step) -> Opinion:
+    """A step with no gate passes whatever it finds, which must not read as praise."""
+    by = str(review.person) if review.person else title_of(step.name)
+    is_advisory = not (review.person or step.gate) and review.verdict == Stage.Verdict.PASS
+    notes = [_note(by, finding) for finding in review.findings]
+    is_audit = not review.person and step.kind == "audit"
+    return Opinion(review, by, is_audit, "advisory" if is_advisory else review.verdict, notes)
 
 
 def _note(by: str, finding: Any) -> Note:

@@ -45,6 +45,21 @@ def headline(run: Run, stages: Sequence[Stage]) -> str:
     return f"Paused before {coming}" if run.status == Status.PAUSED and coming else title_of(run.status)
 
 
+def reworded(message: str, run: Run) -> str:
+    """The engine names a step as a command would."""
+    first, space, rest = message.partition(" ")
+    return title_of(first) + space + rest if any(step.name == first for step in run.plan.steps) else message
+
+
+def outcome(stage: Stage, run: Run) -> str:
+    """One word. Only a stage with a gate can be said to have passed."""
+    if stage.status != Stage.Status.DONE or not stage.verdict:
+        return stage.status
+    if stage.verdict == Stage.Verdict.FAIL and stage.approved_by_id:
+        return "approved"
+    return stage.status if stage.verdict == Stage.Verdict.PASS and not run.plan.step(stage.step).gate else stage.verdict
+
+
 def timing(run: Run) -> str:
     """What a post with a set time still waits for, so that no date passes in silence."""
     if not run.publish_at:

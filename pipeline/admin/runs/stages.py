@@ -8,6 +8,7 @@ from django.http import HttpResponse
 
 from pipeline.admin.base import Request, page, paginate
 from pipeline.admin.runs.frame import render_run, shown_run
+from pipeline.admin.runs.situation import outcome
 from pipeline.flows.describing import gate_words
 from pipeline.flows.flow import EPILOGUE
 from pipeline.models import Call, Run
@@ -28,7 +29,9 @@ class StagePages:
             "desk/runs/stage.html",
             tab="change",
             stage=shown,
+            outcome=outcome(shown, run),
             gate=gate_words(run.plan, run.plan.step(shown.step)),
+            passages=[each for kind in ("identity", "topics") for each in shown.inputs.get("memory", {}).get(kind, ())],
             metrics=sorted(shown.metrics.items()),
             read=files.filter(pk__in=[each for each in read if each]).order_by("pk"),
             wrote=files.filter(stage=shown).order_by("pk"),

@@ -3,16 +3,15 @@
   const form = document.getElementById("project");
   const flows = [...form.querySelectorAll("[name=flow]")];
   const draft = document.getElementById("own-draft");
-  const offer = (part, wanted) => (part.hidden = part.disabled = !wanted);
 
   function arrange() {
     const flow = flows.find((each) => each.checked);
     if (!flow) return;
     const { budget, takesDraft, needsDraft, draftOption, draftValue } = flow.dataset;
-    for (const part of form.querySelectorAll("[data-flow]")) offer(part, part.dataset.flow === flow.value);
-    offer(draft, takesDraft !== undefined);
+    for (const part of form.querySelectorAll("[data-flow]")) part.hidden = part.disabled = part.dataset.flow !== flow.value;
+    draft.hidden = draft.querySelector("fieldset").disabled = takesDraft === undefined;
     if (needsDraft !== undefined || (draftOption && form.elements[draftOption]?.value === draftValue)) {
-      draft.querySelector("details").open = true;
+      draft.open = true;
     }
     form.elements.budget.placeholder = budget;
   }

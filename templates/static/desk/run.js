@@ -13,6 +13,9 @@
   document.addEventListener("desk:refreshed", follow);
   follow();
 
+  const current = document.querySelector(".file-list [aria-current]");
+  current?.parentElement.scrollTo(current.offsetLeft - 120, current.offsetTop - 240);
+
   // The editor's spare copy has served once the text that it sent is saved.
   const saved = document.querySelector("[data-saved]");
   const spare = `pensieve-text/${saved?.dataset.saved}`;
