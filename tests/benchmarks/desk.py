@@ -19,7 +19,9 @@ from django.db import connection  # noqa: E402
 from django.test.utils import CaptureQueriesContext  # noqa: E402
 from django.urls import reverse  # noqa: E402
 
+from pipeline.models import Run  # noqa: E402
 from tests.benchmarks.crowd import fill  # noqa: E402
+from tests.benchmarks.long_project import forget_rendered_texts, long_run  # noqa: E402
 from tests.support.people import signed_in  # noqa: E402
 
 FEW, PROJECTS, STAGES_EACH, TRIALS, TARGET_MS = 200, 10_000, 10, 5, 200
@@ -27,6 +29,14 @@ FEW, PROJECTS, STAGES_EACH, TRIALS, TARGET_MS = 200, 10_000, 10, 5, 200
 
 def at(name, *arguments, **query):
     return lambda: reverse(f"admin:{name}", args=arguments, query=query)
+
+
+def of_the_long_run(name, more=lambda run: (), **query):
+    return lambda: reverse(f"admin:pipeline_run_{name}", args=(long_run().pk, *more(long_run())), query=query)
+
+
+def every_change_to_the_long_draft():
+    return of_the_long_run("versions", against=long_run().project.artifacts.get(version=1).pk)()
 
 
 # A label, and a function that gives the address once the data is there.
@@ -45,6 +55,24 @@ PAGES = {
     "settings": at("pipeline_configuration_changelist"),
     "people": at("auth_user_changelist"),
     "posts": at("publishing_publication_changelist"),
+    "projects": at("pipeline_run_changelist"),
+    "projects, searched": at("pipeline_run_changelist", q="tidal cost", show="completed", page=10**6),
+    "projects, new": at("pipeline_run_add"),
+    "topics": at("pipeline_topic_changelist"),
+    "topics, backlog": at("pipeline_topic_changelist", show="backlog", page=10**6),
+    "run, of usual size": lambda: reverse("admin:pipeline_run_change", args=[Run.objects.last().pk]),
+    "run, usual draft": lambda: reverse("admin:pipeline_run_file", args=[Run.objects.last().pk]),
+    "long run": of_the_long_run("change"),
+    "long run, live part": of_the_long_run("live"),
+    "long run, draft": of_the_long_run("file"),
+    "long run, editor": of_the_long_run("edit"),
+    "long run, last change": of_the_long_run("versions"),
+    "long run, every change": every_change_to_the_long_draft,
+    "long run, sources": of_the_long_run("sources"),
+    "long run, stage": of_the_long_run("stage", lambda run: [run.stages.last().pk]),
+    "long run, publish": of_the_long_run("publish"),
+    "long run, manual publish": of_the_long_run("force_publish"),
+    "long run, history": of_the_long_run("history"),
 }
 
 
@@ -58,6 +86,7 @@ def queries(client, address):
 
 def milliseconds(client, address):
     def trial():
+        forget_rendered_texts()
         wall, cpu = time.perf_counter(), time.process_time()
         client.get(address)
         return time.perf_counter() - wall, time.process_time() - cpu
