@@ -3,29 +3,20 @@
 import os
 import shutil
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from textwrap import fill
-from typing import Self
 from urllib.parse import unquote
 
 import typer
-from django.conf import settings
-from django.contrib.auth.models import User
-from django.db import transaction
 
-from pensieve.cli import foreground, reports
-from pensieve.cli.progress import Progress
+from pensieve.cli import reports
 from pensieve.cli.terminal import Exit, inert, output, output_json, say
-from pipeline.actions.permissions import operator
 from pipeline.actions.runs import find_run
-from pipeline.agents.services import Services
 from pipeline.citations.addresses import leads_off_the_web
 from pipeline.citations.claims import read_article
 from pipeline.citations.manuscripts import prose_of
-from pipeline.engine.driver import Driver
-from pipeline.engine.leases import claim
 from pipeline.errors import BadInput, InvalidTransition
 from pipeline.library.given import GivenSource, read_given
 from pipeline.models import ClaimCheck, Run
@@ -33,7 +24,6 @@ from pipeline.steps.audit_page import LABELS, check_page
 from pipeline.steps.audit_report import EVIDENCE_SHOWN, lead_in_words
 from pipeline.steps.audit_result import CheckOut, ClaimOut
 from pipeline.steps.wording import counted
-from pipeline.threads import in_background
 
 _COLOURS = {"bad": "red", "doubt": "yellow", "good": "green", "plain": None}
 _WIDEST = 110
@@ -58,28 +48,6 @@ def require_writable(page: Path | None, article: Path | None = None) -> None:
         raise BadInput(f"Cannot write {page}. Name a file in a folder that exists and that you may write to.")
     if page and article and page.exists() and page.samefile(article):
         raise BadInput(f"{page} is the article itself. Name another file for the page.")
-
-
-class _Progress(Progress):
-    def __enter__(self) -> Self:
-        if self._run.offline:
-            why = "" if settings.MODELS.configured else " Set ANTHROPIC_API_KEY to have paraphrases judged."
-            say(f"Offline: no model is used, so only a claim that keeps to its source's words is supported.{why}")
-        if self._spinner:
-            self._spinner.start()
-        return self
-
-
-def drive(action: Callable[[User], Run]) -> Run:
-    services = Services.from_settings()
-    with transaction.atomic():  # Claimed before any worker can see it.
-        run = action(operator())
-        lease = claim(run.pk)
-    if not run.offline:
-        in_background(services.model.warm_up)
-    with _Progress(run) as progress, Driver(services) as driver:
-        foreground._see_through(run, lease, driver, progress)
-    return find_run(run.pk)
 
 
 def conclude(run: Run, name: str, *, html: Path | None, as_json: bool) -> None:

@@ -28,6 +28,10 @@ REFRESH_SECONDS = 0.15
 
 def drive(action: Callable[[User], Run], *, as_json: bool) -> None:
     """Take an action that sets a run going, see the run to its next stop, and exit with the fitting status."""
+    raise typer.Exit(conclude(driven(action), as_json=as_json))
+
+
+def driven(action: Callable[[User], Run]) -> Run:
     services = Services.from_settings()
     with transaction.atomic():  # Claimed before any worker can see it.
         run = action(operator())
@@ -36,7 +40,7 @@ def drive(action: Callable[[User], Run], *, as_json: bool) -> None:
         in_background(services.model.warm_up)
     with Progress(run) as progress, Driver(services) as driver:
         _see_through(run, lease, driver, progress)
-    raise typer.Exit(conclude(find_run(run.pk), as_json=as_json))
+    return find_run(run.pk)
 
 
 def resume(run_id: int, *, budget_usd: float | None, offline: bool, as_json: bool) -> None:

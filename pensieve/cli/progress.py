@@ -13,6 +13,8 @@ from pensieve.cli.terminal import inert, say
 from pipeline.models import Run, Stage
 
 FINISHED = (Stage.Status.DONE, Stage.Status.SKIPPED)
+ONLY_A_PREVIEW = "the result quotes its sources and is only a preview"
+ONLY_WORDING = "only a claim that keeps to its source's words is supported"
 
 
 class Progress:
@@ -23,10 +25,12 @@ class Progress:
         self._spinner = Status("", console=Console(stderr=True)) if sys.stderr.isatty() else None
 
     def __enter__(self) -> Self:
-        say(f"Run {self._run.pk}, {self._run.flow}: {self._run.project.title or 'no topic yet'}")
+        is_a_check = not self._run.plan.listed
+        if not is_a_check:
+            say(f"Run {self._run.pk}, {self._run.flow}: {self._run.project.title or 'no topic yet'}")
         if self._run.offline:
-            why = "" if settings.MODELS.configured else " Set ANTHROPIC_API_KEY to write with Claude."
-            say(f"Offline: no model is used. The result quotes its sources and is only a preview.{why}")
+            remedy = "" if settings.MODELS.configured else " Set ANTHROPIC_API_KEY to use Claude."
+            say(f"Offline: no model is used, so {ONLY_WORDING if is_a_check else ONLY_A_PREVIEW}.{remedy}")
         if self._spinner:
             self._spinner.start()
         return self

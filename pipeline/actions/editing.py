@@ -11,6 +11,7 @@ from pipeline.actions.permissions import require_permission, storable, typed
 from pipeline.actions.runs import attach, locked_run, require_at_rest
 from pipeline.actions.starting import MAX_DRAFT
 from pipeline.agents.output import InvalidOutput, read_output
+from pipeline.citations.typos import is_typo
 from pipeline.engine import moves
 from pipeline.engine.staleness import check_again
 from pipeline.errors import BadInput, InvalidTransition, NotFound
@@ -21,6 +22,8 @@ from pipeline.library.sentences import split_sentences
 from pipeline.models import Artifact, Event, Run, Source
 from pipeline.steps.assignment import TOPIC
 from pipeline.steps.paragraphs import Paragraphs, locked_in
+
+MOST_COMPARISONS = 10_000  # Beyond this, an edit is no mending of typos.
 
 
 class Conflict(InvalidTransition):
@@ -43,7 +46,7 @@ def edit_artifact(run_id: int, name: str, text: str, *, replaces: int | None, by
     if text.strip() == current.text.strip():
         return current
 
-    return _save(run, current, text, _new_sentences(run, text), by)
+    return _save(run, current, text, _new_sentences(run, current.text, text), by)
 
 
 @transaction.atomic
@@ -136,12 +139,15 @@ def _checked_text(run: Run, name: str, text: str) -> str:
         raise BadInput(f"{name} cannot be saved: {problem}.") from None
 
 
-def _new_sentences(run: Run, text: str) -> str:
+def _new_sentences(run: Run, old: str, text: str) -> str:
     """Only these are the editor's own words. Mending one comma must not make an agent's figures theirs."""
     by_agents = run.project.artifacts.filter(written="").values_list("text", flat=True)
     seen = " ".join(" ".join(by_agents).split())
     sentences = (each for paragraph in Paragraphs(text).texts() for each in split_sentences(paragraph))
-    return "\n\n".join(each for each in sentences if " ".join(each.split()) not in seen)
+    new = [each for each in sentences if " ".join(each.split()) not in seen]
+    gone = [each for paragraph in Paragraphs(old).texts() for each in split_sentences(paragraph) if each not in text]
+    gone = [each for each in gone if " ".join(each.split()) in seen] if len(new) * len(gone) < MOST_COMPARISONS else []
+    return "\n\n".join(each for each in new if not any(is_typo(was, each) for was in gone))
 
 
 def _save(run: Run, current: Artifact, text: str, written: str, by: User) -> Artifact:

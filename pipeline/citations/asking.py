@@ -1,16 +1,38 @@
-"""One batch put to a model, with a repair if its answer is faulty, and in halves if it is too large."""
+"""Questions put to a model in batches: each with a repair if its answer is faulty, and in halves if too large."""
 
 from collections.abc import Callable, Sequence
+from itertools import chain
 from typing import Any
 
 from pipeline.agents.conversation import Check
 from pipeline.agents.output import InvalidOutput
+from pipeline.citations.batching import batches
 from pipeline.citations.judging import present, read_answers
 from pipeline.citations.questions import Answer, Question
 from pipeline.llm.errors import TooLarge
+from pipeline.threads import side_by_side
 
 # From the user's message, and the check that the reply must pass, to the reply's data.
 Ask = Callable[[str, Check], Any]
+
+FEW = 6
+
+
+def judge_all(questions: Sequence[Question], ask: Ask) -> list[Answer]:
+    """Among many claims, a plain one is first shown its gist. It is never faulted without all of its evidence."""
+    first = [question.in_short() for question in questions] if len(questions) > FEW else questions
+    answers = dict(zip(questions, _in_batches(first, ask), strict=True))
+    shortened = (whole for whole, shown in zip(questions, first, strict=True) if whole != shown)
+    doubted = [question for question in shortened if answers[question].verdict != "supported"]
+    answers.update(zip(doubted, _in_batches(doubted, ask), strict=True))
+    return [answers[question] for question in questions]
+
+
+def _in_batches(questions: Sequence[Question], ask: Ask) -> list[Answer]:
+    groups = batches(questions) if questions else []
+    answered = side_by_side(lambda batch: judge_batch(batch, ask), groups)
+    answers = dict(zip(chain(*groups), chain(*answered), strict=True))
+    return [answers[question] for question in questions]
 
 
 def judge_batch(batch: Sequence[Question], ask: Ask) -> list[Answer]:

@@ -20,6 +20,8 @@ _CHARACTERS_PER_NUMBER = 4
 _FEWEST_WORDS_PER_SOURCE = 300
 # Each sentence costs its number too, and a menu has hundreds of one-word sentences.
 _MOST_SENTENCES = 50
+_PLAIN_SHARE_OF_TERMS = 0.7
+_RIVALS = 3
 _NEIGHBOUR_WEIGHT = 0.3
 _CONTEXT_WEIGHT = 0.2
 _SEARCHED_FOR_FIGURES = 100
@@ -40,18 +42,36 @@ def ask_about(claim: Claim, sources: Sequence[SourceText]) -> Question:
 
 def _excerpt(claim: str, context: str, source: SourceText, words: int) -> Excerpt:
     snapshot = source.snapshot
-    numbers = sorted(_choose(claim, context, snapshot, words))
+    ranked = _ranked(claim, context, snapshot)
+    numbers, gist = _choose(claim, context, snapshot, ranked, words), _gist(claim, snapshot, ranked)
+
+    def sentences(numbers: set[int]) -> tuple[Sentence, ...]:
+        return tuple(Sentence(number=number, text=snapshot.sentences[number]) for number in sorted(numbers))
+
     return Excerpt(
         source=source.id,
         digest=source.digest,
         publisher=source.publisher,
         published=source.published,
-        sentences=tuple(Sentence(number=number, text=snapshot.sentences[number]) for number in numbers),
+        sentences=sentences(numbers),
+        gist=sentences(gist) if len(gist) < len(numbers) else (),
     )
 
 
-def _choose(claim: str, context: str, snapshot: Snapshot, words: int) -> set[int]:
-    ranked = _ranked(claim, context, snapshot)
+def _gist(claim: str, snapshot: Snapshot, ranked: list[int]) -> set[int]:
+    """The sentence that says nearly all of the claim, with its neighbours and its closest rivals. Else nothing."""
+    wanted, figures = set(terms(claim)), [figure for figure in find_figures(claim) if not figure.is_casual]
+    for number in ranked[:_RIVALS]:
+        text = snapshot.sentences[number]
+        if len(wanted.intersection(terms(text))) < _PLAIN_SHARE_OF_TERMS * len(wanted):
+            continue
+        if all(any(map(figure.is_stated_by, stated_figures(text))) for figure in figures):
+            around = range(max(number - 1, 0), min(number + 2, len(snapshot.sentences)))
+            return {0, *around, *ranked[:_RIVALS], *_quoted(claim, snapshot), *_datelines(snapshot)}
+    return set()
+
+
+def _choose(claim: str, context: str, snapshot: Snapshot, ranked: list[int], words: int) -> set[int]:
     chosen = {0, *ranked[:1], *_quoted(claim, snapshot)}
     room = (_CHARACTERS_PER_CLAIM - len(claim) - len(context)) * words // _WORDS_PER_CLAIM
     room -= sum(_size(snapshot, number) for number in chosen)

@@ -27,6 +27,7 @@ class Excerpt(Frozen):
     publisher: str = ""
     published: str = ""
     sentences: tuple[Sentence, ...]
+    gist: tuple[Sentence, ...] = ()  # Far fewer, where it is plain which sentences the claim came from.
 
 
 class Question(Frozen):
@@ -35,6 +36,10 @@ class Question(Frozen):
     claim: str
     context: str = ""
     excerpts: tuple[Excerpt, ...] = ()
+
+    def in_short(self) -> "Question":
+        short = tuple(each.model_copy(update={"sentences": each.gist or each.sentences}) for each in self.excerpts)
+        return self.model_copy(update={"excerpts": short})
 
     @property
     def key(self) -> str:

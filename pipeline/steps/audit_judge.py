@@ -7,8 +7,7 @@ from typing import Any
 from pipeline.agents.agent import Task
 from pipeline.agents.briefing import Briefing
 from pipeline.agents.conversation import Check
-from pipeline.citations.asking import judge_batch
-from pipeline.citations.batching import batches
+from pipeline.citations.asking import judge_all
 from pipeline.citations.judging import ANSWER_SCHEMA, JUDGE_PROMPT
 from pipeline.citations.matching import judge_by_wording
 from pipeline.citations.questions import Answer, Frozen, Question
@@ -17,7 +16,6 @@ from pipeline.models import ClaimCheck
 from pipeline.models.connections import in_transaction
 from pipeline.steps.assignment import Assignment
 from pipeline.steps.wording import counted
-from pipeline.threads import side_by_side
 
 
 class Asked(Frozen):
@@ -68,11 +66,8 @@ class StepJudge:
 
     def _ask(self, questions: Sequence[Question]) -> None:
         self._assignment.report(f"Checking {counted(len(questions), 'sentence')}")
-        groups = batches(questions)
-        answered = side_by_side(lambda batch: judge_batch(batch, self._send), groups)
-        for group, answers in zip(groups, answered, strict=True):
-            for question, answer in zip(group, answers, strict=True):
-                self._rulings[self._key(question.key)] = (self._as_asked(question), answer)
+        for question, answer in zip(questions, judge_all(questions, self._send), strict=True):
+            self._rulings[self._key(question.key)] = (self._as_asked(question), answer)
 
     def _send(self, message: str, check: Check) -> Any:
         task = Task("judge", Briefing(brief="", instruction=message), ANSWER_SCHEMA, check)

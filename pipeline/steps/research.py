@@ -19,7 +19,7 @@ from pipeline.steps.schemas import Queries
 from pipeline.steps.topics import propose_topic
 from pipeline.steps.wording import counted
 
-GLIMPSE_WORDS = 1500  # Enough of the sources to see what is missing.
+GLIMPSE_WORDS = 1000  # Enough of the sources to see what is missing.
 NO_SEARCH = "The web was not searched"
 ONLY_WHAT_WE_HAD = f"{NO_SEARCH}. These notes rest on topic memory and the project's own sources."
 

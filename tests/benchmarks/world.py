@@ -21,9 +21,14 @@ def choices(text):
 
 
 SUBJECTS = choices("costs|fire safety|market rules|cell chemistry|grid connections|mineral supply|reuse|planning")
-BODIES = (
-    ["A transmission company", "The statistics office", "An audit of operators", "A consultancy", "The exchange", "A ministry"]
-)
+BODIES = [
+    "A transmission company",
+    "The statistics office",
+    "An audit of operators",
+    "A consultancy",
+    "The exchange",
+    "A ministry",
+]
 MEASURES = choices(
     "the price of installed storage|discharge at the evening peak|the queue for connections|"
     "income from reserve markets|capacity lost to ageing|curtailed wind output|the average duration of new plants|"

@@ -27,6 +27,7 @@ FACT = re.compile(
     r"(A[^.]*?|The[^.]*?) reported that ([^.]+?) (climbed|dropped) (\d+) percent in ([^.]+?) during (\d+), ([^.]+)\."
 )
 RETELLING = "In {place}, {measure} {went} by {figure} percent in {year}, {cause}, according to {body} [{cite}]."
+FREELY = "Published numbers show how sharply {measure} {went}: by {figure} percent across {place}, over the course of {year} [{cite}]."
 LEADS = choices("On that reading|Taken together|For a buyer|In practice|Seen from the control room|Over a plant's life")
 CLAIMS = choices(
     "the argument about {} matters less than it seems|progress on {} will probably be uneven|"
@@ -39,10 +40,13 @@ TAILS = choices(
 
 
 class Writers:
-    """One review fails, with notes on a quarter of the paragraphs. With `general`, one note is on the whole piece."""
+    """One review fails, with notes on a quarter of the paragraphs.
 
-    def __init__(self, web, general=False):
-        self.web, self.general = web, general
+    With `hard`, one note is on the whole piece, and facts are retold so freely that each needs all of its evidence.
+    """
+
+    def __init__(self, web, hard=False):
+        self.web, self.hard = web, hard
         self._seen, self._lock = Counter(), threading.Lock()
 
     def __call__(self, asked):
@@ -97,7 +101,7 @@ class Writers:
         }
 
     def _section(self, asked, rng, turn):
-        return prose(rng, WORDS["article"] // SECTIONS, facts_in(asked.prompt))
+        return prose(rng, WORDS["article"] // SECTIONS, facts_in(asked.prompt), FREELY if self.hard else RETELLING)
 
     def _whole(self, asked, rng, turn):
         parts = (f"## On {subject}\n\n{self._section(asked, rng, turn)}" for subject in SUBJECTS[:SECTIONS])
@@ -123,7 +127,7 @@ class Writers:
 
     def _peerreview(self, asked, rng, turn):
         review = self._findings(asked, rng, turn, WORDS["review" if turn == 1 else "passing review"], quarter=turn == 1)
-        if self.general and turn == 1:
+        if self.hard and turn == 1:
             review["findings"].append({"problem": remark(rng), "repair": "Reorder it.", "paragraph": None})
         return review | {
             "findings": [each | {"about": "evidence"} for each in review["findings"]],
@@ -213,16 +217,16 @@ def facts_in(text):
     ]
 
 
-def prose(rng, words, facts):
+def prose(rng, words, facts, manner=RETELLING):
     """Paragraphs of four sentences, of which every other one is a cited fact."""
     facts, sentences = rng.sample(facts, len(facts)), []
     while sum(len(sentence.split()) - ("[" in sentence) for sentence in sentences) < words:
-        sentences.append(told(facts.pop()) if facts and not len(sentences) % 2 else remark(rng))
+        sentences.append(told(facts.pop(), manner) if facts and not len(sentences) % 2 else remark(rng))
     return "\n\n".join(" ".join(sentences[start : start + 4]) for start in range(0, len(sentences), 4))
 
 
-def told(fact):
-    return RETELLING.format(
+def told(fact, manner):
+    return manner.format(
         **fact | {"went": "rose" if fact["went"] == "climbed" else "fell", "body": fact["body"].lower()}
     )
 

@@ -1,5 +1,6 @@
 """The seven stages, each gate failing and recovering, and each loop spent."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -10,7 +11,17 @@ from pipeline.models import Call, ClaimCheck, Review, Run
 from tests.support import mdx
 from tests.support.library import facts, pages
 from tests.support.newsroom import memo, steps, verdicts_of
-from tests.support.staff import cut, decision, edits, paragraphs_of, plan, review, shown_sentences, verdicts
+from tests.support.staff import (
+    cut,
+    decision,
+    edits,
+    in_own_words,
+    paragraphs_of,
+    plan,
+    review,
+    shown_sentences,
+    verdicts,
+)
 
 SEVEN = ["ideation", "drafting", "citation_audit", "peer_review", "editorial_gate", "formatting", "publication"]
 
@@ -295,3 +306,35 @@ def test_formatting_cannot_be_approved_but_can_be_sent_back(newsroom):
 
     assert run.status == Run.Status.COMPLETED
     assert "checked: true" in Path(run.publication.path).read_text()
+
+
+@pytest.mark.parametrize(("also", "revisers"), [([], 2), ([None], 1)])
+def test_sections_are_revised_side_by_side_unless_the_whole_is_at_fault(newsroom, also, revisers):
+    faults = review(4)
+    faults["findings"] = [faults["findings"][0] | {"paragraph": number} for number in (2, 12, *also)]
+    newsroom.model.script("PeerReview", [faults])
+    newsroom.model.usual["Edits"] = lambda asked: edits(
+        *(("insert_after", number, f"I take point {word} seriously.") for number, word in ((2, "one"), (12, "two")))
+    )
+
+    text = newsroom.run().deliverable().text
+
+    assert len(newsroom.model.asked["Edits"]) == revisers
+    assert (text.count("point one"), text.count("point two")) == (1, 1)
+
+
+def test_a_claim_is_never_faulted_on_its_gist_alone(newsroom):
+    def needs_to_see_more(asked):
+        claims, sentences = asked.prompt.count("<claim "), len(re.findall(r"^\d+ ", asked.prompt, re.MULTILINE))
+        looks[sentences > 0 and "3001 " in asked.prompt.partition("<claim ")[2]].append(sentences / claims)
+        return verdicts(asked, lambda claim: "partial" if "3001 " in claim and claims > 1 else "supported")
+
+    looks = {True: [], False: []}
+    newsroom.model.usual["Verdicts"] = needs_to_see_more
+    sentences = (f"{in_own_words(fact[:-1])} [S1]." for fact in facts(0)[:8])
+
+    run = newsroom.run(draft="# Storage\n\n" + "\n\n".join(sentences), sources=[memo(0)], web=False)
+
+    first, second = looks[True]
+    assert second > 3 * first
+    assert run.stages.get(step="citation_audit").metrics["pass_rate"] == 1

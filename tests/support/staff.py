@@ -2,6 +2,7 @@
 
 import re
 import threading
+import zlib
 from collections import defaultdict
 
 from tests.support.model_server import Say
@@ -171,4 +172,5 @@ class Staff:
 
     def section(self, asked, sentences=22):
         index = int(re.search(r"Write section (\d+) of", asked.prompt)[1]) - 1
-        return paragraphs_of(shown_sentences(asked)[index::SECTIONS][:sentences])
+        shown = shown_sentences(asked)
+        return paragraphs_of(sorted(shown, key=lambda each: zlib.crc32(each.encode()) % SECTIONS != index)[:sentences])

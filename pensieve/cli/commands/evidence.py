@@ -27,13 +27,13 @@ def check(
 ) -> None:
     """Check any article's claims against the sources that it cites."""
     with workspace():
-        from pensieve.cli import checking, given
+        from pensieve.cli import checking, foreground, given
         from pipeline.actions.checking import start_check
 
         text = given.draft(file)
         supplied = checking.supplied(sources or [], file, text)
         checking.require_writable(html, file)
-        run = checking.drive(
+        run = foreground.driven(
             lambda by: start_check(
                 text,
                 by=by,
