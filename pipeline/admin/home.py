@@ -11,6 +11,7 @@ from django.shortcuts import redirect
 from django.template.loader import render_to_string
 from django.views.decorators.http import require_safe
 
+from pipeline.actions.rechecks import open_findings
 from pipeline.actions.schedule import schedule_state
 from pipeline.admin import refusals
 from pipeline.admin.base import Request, render
@@ -75,6 +76,7 @@ def _runs() -> dict[str, Any]:
         "no_worker": not Worker.objects.alive().exists(),
         "waiting": _first(waiting),
         "waiting_count": waiting.count(),
+        "findings": open_findings().count(),
         "running": _progress(_first(running)),
         "running_count": running.count(),
         "scheduled": _first(scheduled),

@@ -1,4 +1,4 @@
-from pipeline.models import access, hooks, installation
+from pipeline.models import access, hooks, installation, rechecks
 from pipeline.models.artifacts import Artifact, LockedParagraph, Review
 from pipeline.models.calls import Call
 from pipeline.models.claims import ClaimCheck, Vouch
@@ -30,4 +30,5 @@ __all__ = [
     "access",
     "hooks",
     "installation",
+    "rechecks",
 ]

@@ -6,6 +6,7 @@ EVERY_MINUTE = (
     "pipeline.actions.schedule.start_daily_run",
     "pipeline.actions.schedule.release_due_posts",
     "pipeline.tasks.deliveries.send_due",
+    "pipeline.tasks.rechecks.recheck_due",
 )
 
 

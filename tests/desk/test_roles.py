@@ -65,6 +65,15 @@ pipeline_run_unshare                -           editor
 pipeline_run_force_publish          admin       admin
 pipeline_run_reject                 admin       admin
 pipeline_run_skip_review            admin       admin
+pipeline_run_check                  editor      editor
+pipeline_run_evidence               editor      editor
+pipeline_run_evidence_claim         editor      -
+pipeline_run_evidence_sources       editor      -
+pipeline_run_evidence_progress      editor      -
+pipeline_run_evidence_download      editor      -
+pipeline_run_evidence_check         -           editor
+pipeline_finding_changelist         editor      -
+pipeline_finding_dismiss            editor      editor
 
 publishing_publication_changelist   editor      -
 publishing_publication_change       editor      -

@@ -7,5 +7,6 @@ from pensieve.cli.commands.app import app
 __all__ = ["app"]
 
 # In the order that `--help` lists them.
-for subject in "running deciding projects evidence posts serving access operations steering flows memory".split():  # noqa: SIM905
+SUBJECTS = "running deciding projects evidence posts rechecks serving access operations steering flows memory"
+for subject in SUBJECTS.split():
     import_module(f"{__name__}.{subject}")
