@@ -61,6 +61,10 @@ class Migration(migrations.Migration):
                 ),
                 ("revision", models.CharField(help_text="Stands for the content of its files.", max_length=16)),
                 ("path", models.TextField()),
+                (
+                    "replaced",
+                    models.JSONField(blank=True, help_text="What to go back to, until this version is out.", null=True),
+                ),
             ],
             options={
                 "verbose_name": "post",
