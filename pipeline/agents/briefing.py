@@ -49,7 +49,8 @@ class Briefing:
         ]
         own = [*map(present_excerpt, self.own_excerpts), self.instruction]
         if self.has_siblings:
-            return UserTurn(shared="\n\n".join(common), text="\n\n".join(own))
+            # Siblings that share only their system prompt still need a block on which to mark the cache.
+            return UserTurn(shared="\n\n".join(common) or "Your material follows.", text="\n\n".join(own))
         return UserTurn(text="\n\n".join([*common, *own]).strip())
 
 

@@ -15,8 +15,8 @@ _MARKER = re.compile(r"<(?=\s*/?\s*(?:sources?|claims?|before|text)\b)", re.IGNO
 _REFERENCE = re.compile(r"\[?(?:(.+):)?\s*(\d{1,9})\]?")
 
 
-def _record(*, optional: str = "", **properties: dict[str, Any]) -> dict[str, Any]:
-    required = [name for name in properties if name != optional]
+def _record(*, optional: Sequence[str] = (), **properties: dict[str, Any]) -> dict[str, Any]:
+    required = [name for name in properties if name not in optional]
     return {"type": "object", "properties": properties, "required": required, "additionalProperties": False}
 
 
@@ -36,11 +36,11 @@ _VERDICT = _record(
     derived=_list_of(_DERIVATION),
     note={"type": "string"},
     verdict={"type": "string", "enum": list(get_args(Finding))},
-    optional="derived",
+    optional=["derived", "note"],
 )
 ANSWER_SCHEMA: dict[str, Any] = {
     "title": "Verdicts",
-    **_record(verdicts=_list_of(_VERDICT), opinion=_list_of({"type": "integer"}), optional="opinion"),
+    **_record(verdicts=_list_of(_VERDICT), opinion=_list_of({"type": "integer"}), optional=["opinion"]),
 }
 
 

@@ -2,12 +2,13 @@
 
 import hashlib
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from pipeline.agents.agent import Task
 from pipeline.agents.briefing import Briefing
 from pipeline.agents.conversation import Check
-from pipeline.citations.asking import judge_all
+from pipeline.citations.asking import FEW, judge_all
 from pipeline.citations.judging import ANSWER_SCHEMA, JUDGE_PROMPT
 from pipeline.citations.matching import judge_by_wording
 from pipeline.citations.questions import Answer, Frozen, Question
@@ -66,11 +67,12 @@ class StepJudge:
 
     def _ask(self, questions: Sequence[Question]) -> None:
         self._assignment.report(f"Checking {counted(len(questions), 'sentence')}")
-        for question, answer in zip(questions, judge_all(questions, self._send), strict=True):
+        send = partial(self._send, has_siblings=len(questions) > FEW)
+        for question, answer in zip(questions, judge_all(questions, send), strict=True):
             self._rulings[self._key(question.key)] = (self._as_asked(question), answer)
 
-    def _send(self, message: str, check: Check) -> Any:
-        task = Task("judge", Briefing(brief="", instruction=message), ANSWER_SCHEMA, check)
+    def _send(self, message: str, check: Check, *, has_siblings: bool) -> Any:
+        task = Task("judge", Briefing(brief="", instruction=message, has_siblings=has_siblings), ANSWER_SCHEMA, check)
         return self._assignment.agent.ask(task, JUDGE_PROMPT).data
 
 

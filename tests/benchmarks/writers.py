@@ -27,7 +27,10 @@ FACT = re.compile(
     r"(A[^.]*?|The[^.]*?) reported that ([^.]+?) (climbed|dropped) (\d+) percent in ([^.]+?) during (\d+), ([^.]+)\."
 )
 RETELLING = "In {place}, {measure} {went} by {figure} percent in {year}, {cause}, according to {body} [{cite}]."
-FREELY = "Published numbers show how sharply {measure} {went}: by {figure} percent across {place}, over the course of {year} [{cite}]."
+FREELY = (
+    "Published numbers show how sharply {measure} {went}: "
+    "by {figure} percent across {place}, over the course of {year} [{cite}]."
+)
 LEADS = choices("On that reading|Taken together|For a buyer|In practice|Seen from the control room|Over a plant's life")
 CLAIMS = choices(
     "the argument about {} matters less than it seems|progress on {} will probably be uneven|"
@@ -110,7 +113,8 @@ class Writers:
     _first_draft = _whole
 
     def _seamedits(self, asked, rng, turn):
-        return {"edits": rewritten(asked, rng, rng.sample(list(paragraphs_in(asked.prompt)), SEAM_EDITS))}
+        whole = [number for number, text in paragraphs_in(asked.prompt).items() if len(text.split()) > 70]
+        return {"edits": rewritten(asked, rng, rng.sample(whole, SEAM_EDITS))}
 
     def _edits(self, asked, rng, turn):
         paragraphs = paragraphs_in(asked.prompt)
@@ -122,7 +126,9 @@ class Writers:
 
     def _verdicts(self, asked, rng, turn):
         each = verdicts(asked)["verdicts"]
-        judged = [{key: verdict[key] for key in verdict if key != "derived"} for verdict in each if verdict["evidence"]]
+        judged = [
+            {key: verdict[key] for key in ("claim", "evidence", "verdict")} for verdict in each if verdict["evidence"]
+        ]
         return {"verdicts": judged, "opinion": [verdict["claim"] for verdict in each if not verdict["evidence"]]}
 
     def _peerreview(self, asked, rng, turn):
