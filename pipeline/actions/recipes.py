@@ -20,14 +20,14 @@ class Recipe:
     parameters: dict[str, Any]
 
 
-def recipes(**of_runs: Any) -> list[Recipe]:
+def recipes(limit: int | None = None, **of_runs: Any) -> list[Recipe]:
     """Newest first. An offline run leaves none, since nobody thought about it."""
     wanted = {"status": Run.Status.COMPLETED, "offline": False, **of_runs}
     found = Artifact.objects.current().filter(name=RECIPE, **{f"project__runs__{key}": wanted[key] for key in wanted})
     rows = found.order_by("-pk").values_list("project__runs", "project__flow", "text", "project__parameters")
     return [
         Recipe(run_id, flow, str(json.loads(text).get("recipe_name", "")), text, _shape_of(parameters))
-        for run_id, flow, text, parameters in rows
+        for run_id, flow, text, parameters in rows[:limit]
     ]
 
 

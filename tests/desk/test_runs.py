@@ -16,6 +16,7 @@ from django.utils import timezone
 from pipeline.actions.editing import edit_artifact
 from pipeline.actions.memory import add_entry
 from pipeline.actions.permissions import operator
+from pipeline.actions.recipes import recipes
 from pipeline.models import Call, Run
 from tests.benchmarks.crowd import fill
 from tests.support.library import report_text
@@ -129,7 +130,9 @@ def test_a_brew_reads_as_a_page_and_its_recipe_starts_another(newsroom, as_edito
     link = unescape(re.search(r'href="([^"]+)">Start another', overview.text)[1])
     assert f'<option value="{run.pk}" selected>' in as_editor.get(link).text
     as_editor.post(link, {"flow": "brew", "brief": "Heat pumps", "brew-recipe": run.pk})
-    assert Run.objects.first().project.parameters == {"type": "strategy"}
+    later = newsroom.drive(Run.objects.first())
+    assert later.project.parameters == {"type": "strategy"}
+    assert [recipe.run_id for recipe in recipes(1)] == [later.pk]
 
 
 def test_markup_from_people_sources_and_models_stays_text_on_every_page(newsroom, as_admin):
@@ -222,7 +225,9 @@ def test_manual_publish_of_an_unaudited_version_offers_to_audit_it_first(newsroo
 
     as_admin.post(at("force_publish", run.pk), offered | {"reason": "It is ready."})
     newsroom.drive(run)
-    assert "Final audit Pass" in words(as_admin.get(at("change", run.pk)))
+    overview = as_admin.get(at("change", run.pk))
+    assert "Final audit Pass" in words(overview)
+    assert ["Final audit" in picture for picture in overview.context["pictures"]] == [False, True]
     assert newsroom.posts == []
     as_admin.post(at("approve", run.pk), {"reason": "The audit is clean."})
     assert newsroom.drive(run).publication.title == "On storage"
