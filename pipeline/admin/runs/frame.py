@@ -29,7 +29,7 @@ def shown_run(pk: int) -> Run:
 def render_run(request: Request, run: Run, template: str, *, tab: str, **context: Any) -> HttpResponse:
     if "moves" not in context:
         context["moves"] = open_moves(run, request.user)
-    usual = {"title": str(run.project), "help": "editing", "tabs": _tabs(run, tab)}
+    usual: dict[str, Any] = {"title": str(run.project), "help": "editing", "tabs": _tabs(run, tab)}
     return render(request, template, run=run, **usual | context)
 
 

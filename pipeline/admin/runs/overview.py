@@ -8,7 +8,6 @@ from django.db.models import Q
 from django.http import HttpResponse
 from django.urls import reverse
 from django.utils import timezone
-from django.utils.safestring import SafeString
 
 from pipeline.actions.controls import stage_to_retry
 from pipeline.actions.editing import editable_names
@@ -18,12 +17,11 @@ from pipeline.actions.recipes import recipes, takes_recipes
 from pipeline.admin.base import Request, page, paginate, render
 from pipeline.admin.runs import situation
 from pipeline.admin.runs.frame import VIEW, render_run, shown_run
+from pipeline.admin.runs.progress import progress_of
 from pipeline.admin.runs.reviews import Opinion, changes_in, opinions_of
 from pipeline.admin.runs.texts import growing, opening_of
 from pipeline.engine.staleness import stale_files
-from pipeline.flows.flow import DONE, EPILOGUE
 from pipeline.flows.kinds import KINDS
-from pipeline.flows.picture import svg
 from pipeline.models import Artifact, Event, Run, Stage, Worker
 
 CONTROLS = (
@@ -37,7 +35,6 @@ SETTING_OFF = (
     *(Event.Kind.STARTED, Event.Kind.RESUMED, Event.Kind.RETRIED, Event.Kind.APPROVED, Event.Kind.SENT_BACK),
     *(Event.Kind.REVIEW_SKIPPED, Event.Kind.PUBLICATION_ASKED, Event.Kind.PUBLICATION_FORCED),
 )
-FINISHED = (Stage.Status.DONE, Stage.Status.SKIPPED)
 
 
 class OverviewPages:
@@ -79,7 +76,7 @@ def _as_it_stands(request: Request, run: Run) -> dict[str, Any]:
         "tone": situation.TONES.get(run.status, ""),
         "timing": situation.timing(run),
         "no_worker": run.is_under_way and not Worker.objects.alive().exists(),
-        "why": situation.reworded(run.message, run),
+        "why": situation.explanation(run),
         "stages": stages,
         "log": [(stage, situation.reworded(stage.message, run), situation.outcome(stage, run)) for stage in stages],
         "result": result,
@@ -87,33 +84,10 @@ def _as_it_stands(request: Request, run: Run) -> dict[str, Any]:
         "polished": len(changes_in(result)) if result else 0,
         "outdated": [] if run.is_under_way else _outdated(run, result),
         "recipe": is_completed and takes_recipes(run.plan) and recipes(pk=run.pk),
-        **_progress(run, stages),
+        **progress_of(run, stages),
         **_spending(run, stages),
         **_text(run, result, stages),
     }
-
-
-def _progress(run: Run, stages: Sequence[Stage]) -> dict[str, Any]:
-    latest = {stage.step: stage for stage in stages if stage.step != EPILOGUE}
-    states = {step: _state(stage) for step, stage in latest.items()}
-    links = {step: reverse("admin:pipeline_run_stage", args=[run.pk, stage.pk]) for step, stage in latest.items()}
-    end = {DONE: Stage.Status.DONE.value} if run.status == Run.Status.COMPLETED else {}
-    steps = [step.name for step in run.plan.steps if step.enabled]
-    return {
-        "picture": SafeString(svg(run.plan, states | end, run.edges_taken, links=links)),
-        "steps": len(steps),
-        "steps_done": sum(step in latest and latest[step].status in FINISHED for step in steps),
-    }
-
-
-def _state(stage: Stage) -> str:
-    """A tick must not stand for a stage that finished and did not pass."""
-    is_refused = stage.verdict in (Stage.Verdict.FAIL, Stage.Verdict.REVISE, Stage.Verdict.DISCARDED)
-    return (
-        Stage.Status.FAILED
-        if stage.status == Stage.Status.DONE and is_refused and not stage.approved_by_id
-        else stage.status
-    )
 
 
 def _spending(run: Run, stages: Sequence[Stage]) -> dict[str, Any]:

@@ -98,7 +98,7 @@ def _presets(flow: Flow, config: Config) -> Iterator[tuple[str, str]]:
 
 
 def _recipes(flow: Flow, chosen: str) -> list[tuple[str, str]]:
-    offered = recipes(flow=flow.name)[:RECIPES_OFFERED]
+    offered = recipes(RECIPES_OFFERED, flow=flow.name)
     if chosen.isdecimal() and len(chosen) < 10:
         offered += recipes(flow=flow.name, pk=int(chosen))
     return list({str(each.run_id): f"{each.name[:100]} (run {each.run_id})" for each in offered}.items())

@@ -72,6 +72,7 @@ def _note(by: str, finding: Any) -> Note:
         " · ".join(str(fields.pop(name)) for name in names if fields.get(name)) for names in (_LABELS, _QUOTES)
     )
     said = [(name, words) for name, value in fields.items() if (words := _words(value))]
+    said.sort(key=lambda field: (field[0] != "problem", field[0]))  # PostgreSQL keeps no order of keys.
     lines = [f"{title_of(name)}: {words}" if place else words for place, (name, words) in enumerate(said)]
     return Note(by, paragraph if type(paragraph) is int else None, label, quote, lines)
 

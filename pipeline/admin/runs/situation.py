@@ -45,6 +45,14 @@ def headline(run: Run, stages: Sequence[Stage]) -> str:
     return f"Paused before {coming}" if run.status == Status.PAUSED and coming else title_of(run.status)
 
 
+def explanation(run: Run) -> str:
+    """What the headline and the time of publication leave unsaid."""
+    if run.status == Status.COMPLETED and (post := run.publication) and not post.offline:
+        return f"“{post.title}” is {post.status}."
+    is_said = run.halt_reason == Halt.SCHEDULED or run.message.startswith("Next: ")
+    return "" if is_said else reworded(run.message, run)
+
+
 def reworded(message: str, run: Run) -> str:
     """The engine names a step as a command would."""
     first, space, rest = message.partition(" ")
