@@ -8,8 +8,8 @@ __all__ = ["CALLS", "api"]
 
 # In the order that the documentation lists them.
 SUBJECTS = """
-    runs controls topics projects artifacts sources claims publishing posts rechecks memory flows workspace lab_log people
-    webhooks
+    runs controls topics projects artifacts sources claims mending publishing posts
+    memory flows workspace lab_log people webhooks
 """
 for subject in SUBJECTS.split():
     import_module(f"pensieve.api.{subject}")

@@ -113,7 +113,7 @@ def route(
             summary=function.__name__.replace("_", " ").capitalize(),
             description=f"{inspect.getdoc(function) or ''}\n\nLeast role: {least_role(permission)}.".strip(),
             tags=[function.__module__.rpartition(".")[2].replace("_", " ")],
-            openapi_extra={"responses": _failures(call) | _download(returned)},
+            openapi_extra={"responses": _failures() | _download(returned)},
         )(_view(call, success))
         return function
 
@@ -141,7 +141,7 @@ def _download(returned: object) -> dict[int, Any]:
     return {200: {"content": {DOWNLOADS[returned]: file}}} if returned in DOWNLOADS else {}
 
 
-def _failures(call: Call) -> dict[int, Any]:
-    statuses = [401, 403, 404, 413, 422, 429, 503, *([] if call.method == "GET" else [409])]
+def _failures() -> dict[int, Any]:
+    statuses = (401, 403, 404, 409, 413, 422, 429, 503)
     content = {"application/json": {"schema": {"$ref": "#/components/schemas/ErrorOut"}}}
-    return {status: {"description": errors.CODES[status], "content": content} for status in sorted(statuses)}
+    return {status: {"description": errors.CODES[status], "content": content} for status in statuses}

@@ -1,7 +1,7 @@
 """Starting runs, and following them."""
 
 from datetime import UTC, datetime, timedelta
-from typing import Annotated
+from typing import Annotated, Any
 
 from django.contrib.auth.models import User
 from ninja import Query
@@ -44,11 +44,11 @@ class RunIn(Given):
 
 
 class RunFilter(Paging):
-    # A run's own date is stored behind its frozen flow, which SQLite would have to read through for every row.
     LOOKUPS = {
+        "flow": "project__flow",
+        "owner": "project__owner__username",
         "q": "project__title__icontains",
         "since": "project__created_at__gte",
-        "owner": "project__owner__username",
     }
 
     status: Annotated[str, one_of(Run.Status.values)] | None = None
@@ -57,6 +57,12 @@ class RunFilter(Paging):
     owner: Name | None = None
     q: Name | None = Field(default=None, description="Words in the title.")
     since: Moment | None = Field(default=None, description="Of projects made from then on.")
+
+    def lookups(self) -> dict[str, Any]:
+        """Apart, so that indexes answer both. To reach a row's columns, SQLite reads through its frozen flow."""
+        of_project = super().lookups()
+        own = {"status": of_project.pop("status")} if self.status else {}
+        return own | ({"pk__in": Run.objects.filter(**of_project).values("pk")} if of_project else {})
 
 
 class StageDetailOut(StageOut):

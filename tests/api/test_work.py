@@ -11,6 +11,7 @@ from django.test.utils import CaptureQueriesContext
 from pensieve.api.catalog import CALLS
 from pensieve.shapes import RunOut, UsageOut, with_details
 from pipeline.models import Call, Run
+from pipeline.models.rechecks import Finding, WatchedPage
 from tests.api.callers import Caller
 from tests.benchmarks.crowd import fill
 from tests.support.library import facts, report_text
@@ -78,6 +79,10 @@ def test_a_run_is_started_edited_approved_and_its_post_corrected(newsroom, edito
         assert editor(f"GET /{things}?run_id={run.pk + 1}")["count"] == 0
     assert editor("GET /lab-log?step=drafting")["items"][0]["title"] == done["title"]
 
+    page = WatchedPage.objects.create(key="gone", url=f"{newsroom.web.url}/gone", read_at=run.created_at)
+    finding = Finding.objects.create(post=run.publication, page=page, kind="link", claims=["It stored power."])
+    assert editor(f"POST /findings/{finding.pk}/dismiss", {"reason": "It has moved."})["slug"] == "stored-power"
+
     assert editor("POST /posts/stored-power/withdraw", {"reason": "Wrong."})["status"] == "withdrawn"
     assert newsroom.posts == []
 
@@ -141,6 +146,19 @@ def test_an_article_is_checked_and_a_claim_vouched_for(newsroom, editor):
     assert b"99 batteries" in editor(f"GET /checks/{started['run_id']}/page")
     assert editor(f"POST /claims/{check['claims'][1]['id']}/vouch", {"reason": "I saw it."})["vouched"]
     assert editor(f"GET /checks/{started['run_id']}")["pass_rate"] == 1
+
+    at = f"/runs/{started['run_id']}"
+    file = editor(f"GET {at}/files/article.md")
+    last = editor(f"GET /artifacts/{file['id']}/sentences")["items"][-1]
+    spot = {"name": "article.md", "replaces": file["version"], "sentence": last["number"]}
+    assert "It burned." in editor(f"POST {at}/reword", spot | {"markdown": "It burned."})["text"]
+    editor(f"POST {at}/cut", spot, gives=409)
+    cited = editor(f"POST {at}/cite", spot | {"replaces": file["version"] + 1, "source": 1})
+    assert cited["text"].count("/report-0") == 2
+    assert "burned" not in editor(f"POST {at}/cut", spot | {"replaces": cited["version"]})["text"]
+    editor(f"POST {at}/audit", {"name": "article.md"})
+    drive(newsroom, started["run_id"])
+    assert len(editor(f"GET /checks/{started['run_id']}")["claims"]) == 1
 
 
 def test_memory_is_tended_and_stays_personal(db, editor):

@@ -19,6 +19,7 @@ from tests.benchmarks.crowd import fill
 TARGET_MS, BURST = 100, 200
 LISTS = """
     runs runs?status=needs_editor runs?q=tidal runs?offset=9900 runs?flow=research-blog&since=2001-01-01T00:00Z
+    runs?q=absent runs?status=completed&flow=research-blog&owner=editor
     projects topics artifacts artifacts?run_id=7 posts posts?offset=7000 events events?kind=started runs/7/events
     lab-log lab-log?verdict=FAIL lab-log?offset=99000 lab-log/steps flows
 """.split()  # noqa: SIM905
