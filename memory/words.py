@@ -48,6 +48,11 @@ def count_words(text: str) -> int:
 
 def terms(text: str) -> list[str]:
     """What search compares: stems without stop words, and pairs of characters where words have no spaces."""
+    # A long text has few distinct words, and looking one up costs less than reading it again.
+    return [term for word in text.split() for term in (_known_terms if len(word) < 30 else _terms)(word)]
+
+
+def _terms(text: str) -> list[str]:
     found: list[str] = []
     for token in _TOKEN.findall(fold(text)):
         if not token.isascii() and _UNSPACED_RUN.match(token):
@@ -55,6 +60,9 @@ def terms(text: str) -> list[str]:
         elif token not in STOP_WORDS:
             found.append(stem(token))
     return found
+
+
+_known_terms = lru_cache(maxsize=30_000)(_terms)
 
 
 def fold(text: str) -> str:

@@ -1,5 +1,6 @@
 import contextvars
 import threading
+import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, wait
 from typing import TypeVar
@@ -8,11 +9,13 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
-def in_background(work: Callable[[], Result]) -> Future[Result]:
+def in_background(work: Callable[[], Result], *, after: float = 0) -> Future[Result]:
     """Start `work` on a daemon thread. An executor's threads would hold up Ctrl-C until every call returned."""
     future: Future[Result] = Future()
 
     def run() -> None:
+        if after:
+            time.sleep(after)
         try:
             future.set_result(work())
         except BaseException as error:

@@ -4,7 +4,6 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import chain
 
 from memory.ranking import Index
 from memory.words import terms
@@ -49,8 +48,7 @@ class Snapshot:
 
     @cached_property
     def index(self) -> Index:
-        # A long text has few distinct words, and looking one up costs less than reading it again.
-        return Index([*chain.from_iterable(map(_terms_of_a_word, each.split()))] for each in self.sentences)
+        return Index(map(terms, self.sentences))
 
     @cached_property
     def wording(self) -> Wording:
@@ -96,4 +94,3 @@ def ids_by_address(sources: Mapping[str, SourceText]) -> dict[str, str]:
 
 # Each cycle of revision audits against the same sources.
 _snapshot = lru_cache(maxsize=64)(Snapshot)
-_terms_of_a_word = lru_cache(maxsize=30_000)(terms)

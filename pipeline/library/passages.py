@@ -1,6 +1,7 @@
 """The parts of the sources that a writer should read."""
 
 import re
+import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -13,6 +14,7 @@ from pipeline.library.sentences import bounded_spans, is_heading
 
 # A tight budget gets shorter passages, or the first query would use it all.
 _SIZES = (150, 60, 20)
+_FOR_FACTS = 60
 _RELEVANT_SHARE_OF_BEST = 0.25
 
 
@@ -32,27 +34,38 @@ class _Passage:
     fingerprint: int
 
 
+_preparing = threading.Lock()
+_Prepared = tuple[list[_Passage], Index]
 _Found = tuple[str, _Passage]
 
 
-def choose_passages(texts: Mapping[str, str], queries: Sequence[str], *, words: int) -> dict[str, list[str]]:
+def choose_passages(
+    texts: Mapping[str, str], queries: Sequence[str], *, words: int, broad: bool = True
+) -> dict[str, list[str]]:
     """The passages that best answer the queries, verbatim and in document order, within `words` in all.
 
     What the matches leave of the budget goes to each source's opening. A source with nothing chosen is left out.
+    A `broad` choice leaves room for every source. Another is for particular facts, wherever they stand.
     """
     share = words / max(len(queries), len(texts), 1)
-    size = next((size for size in _SIZES if size <= share), _SIZES[-1])
+    size = next((size for size in _SIZES if size <= share), _SIZES[-1]) if broad else _FOR_FACTS
     selection = _Selection(words)
-    selection.take_in_turns(_fairly_ordered(_matches(texts, query, size)) for query in queries)
-    selection.take_in_turns([_openings(texts, size)])
+    prepared = {source: _prepare(text, size) for source, text in texts.items()}
+    selection.take_in_turns(_fairly_ordered(_matches(prepared, query)) for query in queries)
+    selection.take_in_turns([_openings(prepared)])
     chosen = sorted(selection.taken.values(), key=lambda found: found[1].start)
     by_source = {source: [passage.text for owner, passage in chosen if owner == source] for source in texts}
     return {source: passages for source, passages in by_source.items() if passages}
 
 
+def prepare_for_facts(text: str) -> None:
+    _prepare(text, _FOR_FACTS)
+
+
 def rank_passages(texts: Mapping[str, str], query: str) -> list[tuple[str, str]]:
     """Each passage that matches, with its source's id, best first."""
-    matches = [match for matches in _matches(texts, query, _SIZES[0]) for match in matches]
+    prepared = {source: _prepare(text, _SIZES[0]) for source, text in texts.items()}
+    matches = [match for matches in _matches(prepared, query) for match in matches]
     distinct: dict[int, tuple[str, str]] = {}
     for _, (source, passage) in sorted(matches, key=lambda match: -match[0]):
         distinct.setdefault(passage.fingerprint, (source, passage.text))
@@ -81,13 +94,12 @@ class _Selection:
         return passage.words <= self.words_left and passage.fingerprint not in self.taken
 
 
-def _matches(texts: Mapping[str, str], query: str, size: int) -> list[list[tuple[float, _Found]]]:
+def _matches(prepared: Mapping[str, _Prepared], query: str) -> list[list[tuple[float, _Found]]]:
     """For each source, its matching passages with their scores, best first."""
-    prepared = [_prepare(text, size) for text in texts.values()]
-    all_scores = scores_across([index for _, index in prepared], terms(query))
+    all_scores = scores_across([index for _, index in prepared.values()], terms(query))
     return [
         [(scores[position], (source, passages[position])) for position in best_first(scores)]
-        for source, (passages, _), scores in zip(texts, prepared, all_scores, strict=True)
+        for (source, (passages, _)), scores in zip(prepared.items(), all_scores, strict=True)
     ]
 
 
@@ -102,13 +114,18 @@ def _fairly_ordered(by_source: list[list[tuple[float, _Found]]]) -> list[_Found]
     return [found for _, found in sorted(keyed, key=lambda pair: pair[0])]
 
 
-def _openings(texts: Mapping[str, str], size: int) -> Iterator[_Found]:
-    for row in zip_longest(*(_prepare(text, size)[0] for text in texts.values())):
-        yield from ((source, passage) for source, passage in zip(texts, row, strict=True) if passage)
+def _openings(prepared: Mapping[str, _Prepared]) -> Iterator[_Found]:
+    for row in zip_longest(*(passages for passages, _ in prepared.values())):
+        yield from ((source, passage) for source, passage in zip(prepared, row, strict=True) if passage)
 
 
-@lru_cache(maxsize=128)
-def _prepare(text: str, size: int) -> tuple[list[_Passage], Index]:
+def _prepare(text: str, size: int) -> _Prepared:
+    with _preparing:  # Sections are written side by side, and each would otherwise index every source for itself.
+        return _indexed(text, size)
+
+
+@lru_cache(maxsize=1024)
+def _indexed(text: str, size: int) -> _Prepared:
     passages = list(_passages(text, size))
     # A paragraph is about its heading, even where it does not repeat the word.
     return passages, Index(terms(f"{passage.heading} {passage.text}") for passage in passages)

@@ -1,5 +1,6 @@
 """The one way to a model. Providers are imported on first use, since the SDK takes seconds to load."""
 
+import gc
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -66,6 +67,7 @@ class ModelClient:
             for model in self.settings.models().values():
                 self._provider(model)
                 price(model, self.settings.service(model).url, Usage())
+        gc.freeze()  # The SDK is a few hundred thousand objects, which every full collection would walk again.
 
     def _retried(self, attempt: Callable[[], Result], bill: Bill) -> Result:
         patience = Patience(self.settings.first_retry_wait, self.settings.retry_deadline)

@@ -12,16 +12,17 @@ from pipeline.llm.messages import OnText
 from pipeline.models import Artifact
 from pipeline.steps.assignment import Assignment, NeedsEditor, Outcome
 from pipeline.steps.editing import Edited, edit, tidied
-from pipeline.steps.evidence import excerpts, fitted, joined, narrowed
+from pipeline.steps.evidence import excerpts, fitted, joined, narrowed, read_ahead
 from pipeline.steps.paragraphs import check_readable
 from pipeline.steps.progress import LiveText
 from pipeline.steps.revise import revise, revise_by_sections, revised, written
 from pipeline.steps.schemas import ArticlePlan, PlannedSection, SeamEdits
 from pipeline.steps.wording import counted
-from pipeline.threads import side_by_side
+from pipeline.threads import in_background, side_by_side
 from publishing.markdown import parse, split_title, without_block
 
 PLAN = "plan.json"
+SECONDS_TO_SEND = 0.3  # Work in the background would hold up a request that is on its way out.
 MOST_SHARES = 8  # Sections divide the evidence between them, but none gets less than an eighth.
 
 
@@ -72,12 +73,14 @@ def _briefing(assignment: Assignment, words: int, plan: ArticlePlan | None = Non
 
 def _plan(assignment: Assignment, words: int) -> ArticlePlan:
     task = Task("plan", _briefing(assignment, words), ArticlePlan.model_json_schema(), hints=assignment.flow.values)
+    if not assignment.offline:
+        in_background(lambda: read_ahead(assignment.sources), after=SECONDS_TO_SEND)
     return ArticlePlan(**assignment.ask(task).data)
 
 
 def _write_whole(assignment: Assignment, plan: ArticlePlan, words: int) -> str:
     briefing = _briefing(assignment, words, plan)
-    further = excerpts(assignment.sources, _queries(plan.sections), words // 3)
+    further = excerpts(assignment.sources, _queries(plan.sections), words // 3, broad=False)
     briefing = replace(briefing, excerpts=joined(briefing.excerpts, further), instruction="Write the article.")
     text = _prose(assignment, "whole", briefing, LiveText(assignment).part())
     return f"{text}\n" if split_title(text)[0] else f"# {_one_line(plan.title)}\n\n{text}\n"
@@ -97,7 +100,7 @@ def _write_sections(assignment: Assignment, plan: ArticlePlan, words: int) -> st
         planned = narrowed(planned_from.excerpts, queries, share * 2 // 3)
         briefing = replace(
             common,
-            own_excerpts=joined(planned, excerpts(assignment.sources, queries, share // 3))
+            own_excerpts=joined(planned, excerpts(assignment.sources, queries, share // 3, broad=False))
             if common.has_siblings
             else planned_from.excerpts,
             instruction=f"{place}, in about {section.words} words. Its point: {section.point}",

@@ -87,7 +87,9 @@ def revise_by_sections(assignment: Assignment, draft: Artifact) -> Edited:
     def mend(share: Share) -> list[Edit]:
         def ask(words: int) -> Any:
             queries = [sentence for number in share.faulted for sentence in split_sentences(texts[number - 1])]
-            evidence = excerpts(assignment.sources, queries, min(words, WORDS_A_PARAGRAPH * len(share.faulted)))
+            evidence = excerpts(
+                assignment.sources, queries, min(words, WORDS_A_PARAGRAPH * len(share.faulted)), broad=False
+            )
             told = YOUR_SHARE.format(first=share.paragraphs[0], last=share.paragraphs[-1])
             return desk.ask(replace(common, own_excerpts=evidence, instruction=told), own=share.paragraphs)
 

@@ -130,12 +130,9 @@ class SlowModel(ModelServer):
         usage, entries = rules.cache_use(body, self._cached)
         say, asked = self._ask(body), Asked(body)
         # Tokens are counted as they were for the peers: from the text, without the JSON around it.
-        text = json.dumps(body.get("tools") or "") + asked.system + "".join(map(_plain, body["messages"]))
+        text = json.dumps([body.get("tools"), asked.schema]) + asked.system + "".join(map(_plain, body["messages"]))
         scale = len(text) / CHARACTERS_PER_TOKEN / sum(usage.values())
         usage = {key: round(count * scale) for key, count in usage.items()}
-        # The service puts the schema, and the text of search results, into the prompt.
-        place = next((key for key in usage if key != "input_tokens" and usage[key]), "input_tokens")
-        usage[place] += len(json.dumps(asked.schema)) // CHARACTERS_PER_TOKEN if asked.schema else 0
         usage["input_tokens"] += getattr(say, "tokens_of_results", 0)
         message = _message(body, say, usage)
         written = say.text + (json.dumps(say.tool_calls) if say.tool_calls else "") + (asked.search_query or "")

@@ -226,15 +226,16 @@ def test_each_claim_is_kept_with_evidence_from_its_snapshot(newsroom):
 
 
 @pytest.mark.parametrize(
-    ("doubted", "verdict", "passes"), [(13, "partial", True), (14, "partial", False), (1, "contradicted", False)]
+    ("doubted", "verdict", "passes"), [(3, "partial", True), (4, "partial", False), (1, "contradicted", False)]
 )
 def test_the_pass_rate_and_any_contradiction_decide_the_audit(newsroom, doubted, verdict, passes):
-    figures = [str(3000 + 100 * (line // 40) + line % 40) for line in range(doubted)]
+    figures = [str(3000 + line) for line in range(doubted)]
     newsroom.model.usual["Verdicts"] = lambda asked: verdicts(
         asked, lambda claim: verdict if any(figure in claim for figure in figures) else "supported"
     )
+    claims = (f"{in_own_words(fact[:-1])} [S1]." for fact in facts(0)[:20])
 
-    run = newsroom.run()
+    run = newsroom.run(draft="# Storage\n\n" + "\n\n".join(claims), sources=[memo(0)], parameters={"min_words": 0})
 
     assert (run.status == Run.Status.COMPLETED) == passes
 

@@ -137,7 +137,9 @@ def _check_thinking(body, thinking_replies):
 
 def _prompt_blocks(body):
     tools = [{"type": "tool", **tool} for tool in body.get("tools", [])]
-    return [*tools, *blocks(body.get("system")), *(b for turn in body["messages"] for b in blocks(turn["content"]))]
+    schema = list(filter(None, [body.get("output_config", {}).get("format")]))  # It goes into the system prompt.
+    turns = (block for turn in body["messages"] for block in blocks(turn["content"]))
+    return [*tools, *schema, *blocks(body.get("system")), *turns]
 
 
 def cache_use(body, cached):
