@@ -26,8 +26,8 @@ class ListPages:
         runs = Run.objects.filter(status__in=SHELVES[shelf][1]) if shelf else Run.objects.all()
         wanted = [Q(title__icontains=word) | Q(flow=word) for word in words.split()[:10]]
         wanted += [Q(owner=request.user)] if request.GET.get("mine") else []
-        if wanted:  # Not by a join, which would read every run, and each holds its whole flow.
-            runs = runs.filter(project__in=Project.objects.filter(*wanted))
+        if wanted:  # By ids, so that indexes alone answer: a run's row holds its whole flow, and is slow to read.
+            runs = runs.filter(pk__in=Run.objects.filter(project__in=Project.objects.filter(*wanted)).values("pk"))
         runs = runs.select_related("project__owner", "publication")
         shown = paginate(request, runs.only(*COLUMNS, "project__title", "project__owner__username"))
         costs = _costs([run.pk for run in shown])
