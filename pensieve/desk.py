@@ -1,13 +1,13 @@
 """The desk's addresses. Of the admin's own pages only those of registered models are kept."""
 
 from django.contrib import admin
-from django.urls import URLResolver, include, path, re_path
+from django.urls import URLPattern, URLResolver, include, path, re_path
 from django.views.generic import RedirectView
 
 from pipeline.admin import home, refusals, sign_in
 
 to_home = RedirectView.as_view(pattern_name="admin:index")
-desk = [
+desk: list[URLPattern | URLResolver] = [
     path("", home.home, name="index"),
     path("login/", sign_in.SignIn.as_view(), name="login"),
     path("logout/", sign_in.sign_out, name="logout"),

@@ -1,33 +1,55 @@
-"""`pensieve serve`: the web server on threads of the process that supervises the worker."""
+"""`pensieve serve`: a web server beside the worker."""
 
 import errno
 import logging
+import os
+import signal
 import socket
+import sys
+import time
+from functools import partial
 from ipaddress import ip_address
 
-import waitress
 from django.conf import settings
+from django.contrib.sessions.backends.db import SessionStore
+from django.core.handlers.wsgi import WSGIHandler
+from django.core.wsgi import get_wsgi_application
 from django.urls import reverse
+from waitress.server import create_server
 
 from pensieve.cli.terminal import say
-from pensieve.supervisor import prepare, supervise
+from pensieve.supervisor import fork, prepare, supervise
 from pipeline.actions.sign_in import set_up_path
-from pipeline.errors import BadInput
+from pipeline.errors import BadInput, PensieveError
 from pipeline.threads import in_background
 
 THREADS = 8  # Each keeps one database connection.
 MOST_REQUEST_BYTES = 200_000_000
-SECONDS_TO_FINISH_REQUESTS = 5
+SECONDS_TO_STOP = 6
 
 
 def serve(host: str, port: int) -> None:
     stopping = prepare()
-    listener = _listen(host, port)
-    address = _own_address(host, listener)
-    from pensieve.wsgi import application
+    with _listen(host, port) as listener:
+        address = _own_address(host, listener)
+        SessionStore.clear_expired()
+        _welcome(settings.DESK_URL or address)  # This loads every page's code, which the children then share.
+        web = fork(partial(_answer_requests, listener, get_wsgi_application()))
+    try:
+        supervise(lambda: stopping() or not web.is_alive())
+    finally:
+        web.terminate()
+        web.join(SECONDS_TO_STOP)
+        web.kill()
+    if not stopping():
+        raise PensieveError(f"The web server died, so the worker was stopped too. See {settings.LOG_FILE}.")
 
+
+def _answer_requests(listener: socket.socket, application: WSGIHandler, supervisor: int) -> None:
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # Waitress then gives open requests five seconds.
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # It warns whenever a request has to wait.
-    server = waitress.create_server(
+    in_background(lambda: _stop_with(supervisor))
+    create_server(
         application,
         sockets=[listener],
         threads=THREADS,
@@ -35,14 +57,13 @@ def serve(host: str, port: int) -> None:
         asyncore_use_poll=True,
         max_request_body_size=MOST_REQUEST_BYTES,
         **settings.PROXY_OPTIONS,
-    )
-    _welcome(settings.DESK_URL or address)
-    web = in_background(server.run)
-    web.add_done_callback(lambda _: stopping.set())
-    supervise(stopping)
-    server.task_dispatcher.shutdown(timeout=SECONDS_TO_FINISH_REQUESTS)
-    if web.done():
-        web.result()
+    ).run()
+
+
+def _stop_with(supervisor: int) -> None:
+    while os.getppid() == supervisor:
+        time.sleep(0.5)
+    os.kill(os.getpid(), signal.SIGTERM)
 
 
 def _listen(host: str, port: int) -> socket.socket:

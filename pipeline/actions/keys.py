@@ -3,6 +3,7 @@
 import os
 import re
 from dataclasses import replace
+from typing import Any
 
 import dotenv
 from django.conf import settings
@@ -34,8 +35,8 @@ def save_key(provider: str, key: str, model: str = "", *, by: User) -> None:
     if fixed := [name for name in variables if os.environ.get(name)]:
         raise BadInput(f"{fixed[0]} is set in the server's environment, which outranks .env. Change it there.")
 
-    candidate: ModelSettings = replace(settings.MODELS, **{f"{provider}_api_key": key})
-    _ask(candidate, [f"{provider}:{model or _model_in_use(provider)}"])
+    new_key: dict[str, Any] = {f"{provider}_api_key": key}
+    _ask(replace(settings.MODELS, **new_key), [f"{provider}:{model or _model_in_use(provider)}"])
     _write(variables)
     Event.objects.create(kind=Event.Kind.SETTINGS_CHANGED, actor=by, subject=", ".join(variables))
 

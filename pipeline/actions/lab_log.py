@@ -7,13 +7,13 @@ from datetime import date, datetime, time, timedelta
 from math import ceil
 from typing import Any
 
-from django.db.models import Avg, Count, Q, QuerySet, Sum, Value
+from django.db.models import Avg, Count, F, Q, QuerySet, Sum, Value
 from django.utils import timezone
 
 from pipeline.actions.spreadsheets import as_csv
 from pipeline.models import Run, Stage
 
-MOST_PERIODS = 20
+MOST_PERIODS = 16
 PASSING = (Stage.Verdict.PASS, Stage.Verdict.PUBLISHED)
 COLUMNS = {
     "run": "run_id",
@@ -50,7 +50,8 @@ class LabFilter:
         own = {"run": self.run, "step": self.step, "agent": self.agent, "verdict": self.verdict}
         stages = Stage.objects.filter(**_given(own)).order_by("-pk")
         if of_run := _given({"flow": self.flow, "offline": self.offline}):
-            stages = stages.filter(run__in=Run.objects.filter(**of_run).values("pk"))
+            # The sum keeps SQLite from going run by run, which reads whole rows where an index would do.
+            stages = stages.alias(of=F("run") + 0).filter(of__in=Run.objects.filter(**of_run).values("pk"))
         if self.since:
             stages = stages.filter(started_at__gte=_midnight(self.since))
         if self.until:
@@ -99,13 +100,15 @@ def over_time(stages: QuerySet[Stage]) -> tuple[int, list[Sums]]:
     days = ceil(span / MOST_PERIODS)
     days = days if days <= 3 else 7 * ceil(days / 7)
     # A range of the index for each period. Grouping by date would call Python for every row on SQLite.
-    periods = [_period(stages, first_day + timedelta(offset), days) for offset in range(0, span, days)]
-    return days, sorted((Sums(*row) for row in periods[0].union(*periods[1:], all=True)), key=lambda sums: sums.label)
+    summed = stages.order_by().annotate(one_group=Value(1)).values_list("one_group").annotate(**_sums())
+    periods = [_period(summed, first_day + timedelta(offset), days) for offset in range(0, span, days)]
+    found = [Sums(day, *sums) for _, *sums, day in periods[0].union(*periods[1:], all=True)]
+    return days, sorted(found, key=lambda sums: sums.label)
 
 
-def _period(stages: QuerySet[Stage], day: date, days: int) -> QuerySet[Any]:
-    within = stages.filter(started_at__gte=_midnight(day), started_at__lt=_midnight(day + timedelta(days)))
-    return within.order_by().annotate(day=Value(day.isoformat())).values_list("day").annotate(**_sums())
+def _period(summed: QuerySet[Any, Any], day: date, days: int) -> Any:
+    within = summed.filter(started_at__gte=_midnight(day), started_at__lt=_midnight(day + timedelta(days)))
+    return within.annotate(day=Value(day.isoformat()))
 
 
 def _sums() -> dict[str, Any]:

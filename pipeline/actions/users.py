@@ -6,13 +6,13 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import QuerySet
 
-from pipeline.actions.permissions import OPERATOR, SCHEDULER, require_permission
+from pipeline.actions.permissions import require_permission
 from pipeline.actions.roles import Role, give_role, role_of
 from pipeline.errors import BadInput, InvalidTransition
 from pipeline.flows.yaml_text import suggestion
 from pipeline.models import Event
+from pipeline.models.access import BUILT_IN
 
-BUILT_IN = (OPERATOR, SCHEDULER)
 CHANGE = "auth.change_user"
 
 

@@ -21,6 +21,7 @@ from unfold.admin import ModelAdmin
 from pipeline.actions.permissions import require_permission
 from pipeline.admin import refusals
 from pipeline.admin.pages import Request, previous_page, render
+from pipeline.admin.repeats import only_once
 from pipeline.errors import NotFound, PensieveError
 from publishing.errors import PublishingError
 
@@ -133,7 +134,7 @@ def guarded(method: View, route: Route) -> View:
             require_permission(request.user, route.permission)
             if request.method == "POST":
                 require_permission(request.user, route.post_permission)
-            return method(request, **arguments)
+            return only_once(request, lambda: method(request, **arguments))
         except PermissionDenied:
             return refusals.forbidden(request)
         except (Http404, NotFound, ObjectDoesNotExist):

@@ -6,8 +6,9 @@ from typing import Any
 from django import forms
 from django.contrib import admin
 from django.core.validators import MaxValueValidator, MinValueValidator
-from django.db.models import QuerySet
+from django.db.models import Model, QuerySet
 from django.http import HttpResponse, StreamingHttpResponse
+from django.utils.choices import CallableChoiceIterator
 from django.utils.formats import date_format
 from django.utils.http import content_disposition_header
 
@@ -29,13 +30,15 @@ def _choices(values: Any) -> list[tuple[str, str]]:
     return [("", "All"), *((value, words(value.lower())) for value in values)]
 
 
-def _distinct(rows: QuerySet[Any], field: str) -> list[tuple[str, str]]:
-    return _choices(rows.order_by(field).values_list(field, flat=True).distinct())
+def _one_in_use(model: type[Model], field: str) -> forms.CharField:
+    """The choices are read only when the list is drawn."""
+    values = model._default_manager.order_by(field).values_list(field, flat=True).distinct()
+    choices = CallableChoiceIterator(lambda: _choices(values.all()))
+    return forms.CharField(required=False, widget=forms.Select(choices=choices))
 
 
 class FilterForm(forms.Form):
-    flow = forms.CharField(required=False, widget=forms.Select(choices=lambda: _distinct(Run.objects.all(), "flow")))
-    step = forms.CharField(required=False, widget=forms.Select(choices=lambda: _distinct(Stage.objects.all(), "step")))
+    flow, step = _one_in_use(Run, "flow"), _one_in_use(Stage, "step")
     verdict = forms.ChoiceField(required=False, choices=_choices(Stage.Verdict.values))
     offline = forms.NullBooleanField(
         label="Model", widget=forms.Select(choices=[("", "All"), ("false", "Real"), ("true", "Offline")])

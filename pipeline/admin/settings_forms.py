@@ -65,11 +65,11 @@ class GeneralForm(forms.Form):
         "Go on offline", "The whole run is then marked offline, and its result is only a preview."
     )
 
-    def __init__(self, *data: Any, config: Config, version: int | None) -> None:
+    def __init__(self, data: Any, files: Any, *, config: Config, version: int | None) -> None:
         """`config` is what the page showed, so that only this person's changes are saved."""
         sections = config.model_dump(include=set(SECTIONS))
         initial = {f"{section}__{name}": value for section in sections for name, value in sections[section].items()}
-        super().__init__(*data, initial=initial | {"version": version})
+        super().__init__(data, files, initial=initial | {"version": version})
         flows = [flow for flow in all_flows() if flow.listed and not flow.needs_brief]
         presets = [*(name for flow in flows for name in flow.presets), *config.presets]
         self._offer("schedule__flow", {flow.name: flow.name for flow in flows})

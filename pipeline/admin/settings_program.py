@@ -68,4 +68,4 @@ class ProgramAdmin(DeskAdmin):
     def run_now(self, request: Request) -> HttpResponse:
         run = start_run(daily_commission(), by=request.user)
         subject = f"on “{run.project.title}”" if run.project.title else "and the scout is choosing a topic"
-        return done(request, f"{run} has started {subject}.", "admin:index")
+        return done(request, f"{run} has started {subject}.", "admin:pipeline_run_change", run.pk)

@@ -12,7 +12,7 @@ from django.utils.http import content_disposition_header
 
 from pipeline.admin.base import Request, done, errors_on, paginate, render
 from pipeline.admin.settings_forms import TextForm
-from pipeline.errors import BadInput, InvalidTransition
+from pipeline.errors import InvalidTransition
 from pipeline.flows.yaml_text import MAX_BYTES, decoded
 from pipeline.models import Configuration, Program
 
@@ -59,10 +59,7 @@ class VersionedText:
     def _given(self, form: TextForm) -> str:
         file = form.cleaned_data["upload"]
         content = file.read(MAX_BYTES + 1) if file else form.cleaned_data["text"].encode()
-        text = decoded(content, file.name if file else self.file_name)
-        if "\0" in text:
-            raise BadInput("That file is not text. Save it again as UTF-8.")
-        return re.sub(r"\r\n?", "\n", text)
+        return decoded(content, file.name if file else self.file_name)
 
     def _editor(self, request: Request, form: TextForm) -> HttpResponse:
         form["text"].label = self.file_name

@@ -14,8 +14,9 @@ from django.http import HttpRequest, HttpResponse
 from django.views.decorators.cache import never_cache
 
 from pipeline.actions import sign_in
-from pipeline.actions.users import BUILT_IN, admins_who_can_sign_in
+from pipeline.actions.users import admins_who_can_sign_in
 from pipeline.admin.base import Request, done, errors_on, posted, render
+from pipeline.models.access import BUILT_IN
 
 FORM_PAGE = "desk/sign_in/base.html"
 

@@ -53,6 +53,7 @@ def statuses(shell):
 
 def measure(desk, shell, runs, answering):
     eventually(desk.worker_is_alive)
+    time.sleep(2)
     processes = desk.processes()
     before = cpu_seconds(processes)
     time.sleep(IDLE_SECONDS)

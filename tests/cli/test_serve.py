@@ -2,8 +2,15 @@ import os
 import signal
 import subprocess
 
+import pytest
+
 from tests.support.serving import served
 from tests.support.shell import eventually
+
+
+def have_ended(processes):
+    listed = subprocess.run(["ps", "-o", "stat=", "-p", ",".join(map(str, processes))], capture_output=True, text=True)
+    return all(state.startswith("Z") for state in listed.stdout.split())
 
 
 def test_from_a_first_start_to_a_post_and_a_clean_stop(shell, stand_ins):
@@ -21,10 +28,10 @@ def test_from_a_first_start_to_a_post_and_a_clean_stop(shell, stand_ins):
 
         saved = desk.submit("/admin/", "/admin/pipeline/configuration/model/", provider="anthropic", key=server.key)
         assert "The key works" in saved.text
-        assert "keys or models changed" in desk.process.stderr.readline()
+        assert "keys or models changed" in desk.next_line()
         eventually(desk.worker_is_alive)
-        os.kill(desk.processes()[2], signal.SIGKILL)
-        assert "Part of the worker died" in desk.process.stderr.readline()
+        os.kill(desk.processes()[-1], signal.SIGKILL)
+        assert "Part of the worker died" in desk.next_line()
 
         desk.submit("/admin/pipeline/program/edit/", text="## Tier 1\n- Battery storage")
         desk.submit("/admin/", "/admin/pipeline/program/run-now/")
@@ -35,9 +42,15 @@ def test_from_a_first_start_to_a_post_and_a_clean_stop(shell, stand_ins):
         assert desk.process.wait(10) == 0
 
     assert len(processes) > 3
-    states = ["ps", "-o", "stat=", "-p", ",".join(map(str, processes))]
-    eventually(
-        lambda: all(state[0] == "Z" for state in subprocess.run(states, capture_output=True, text=True).stdout.split()),
-        5,
-    )
+    eventually(lambda: have_ended(processes), 5)
     assert server.key not in (shell.home / "pensieve.log").read_text()
+
+
+@pytest.mark.parametrize("victim", [0, 1], ids=["the supervisor", "the web server"])
+def test_nothing_is_left_running_when_a_main_process_is_killed(shell, victim):
+    with served(shell) as desk:
+        eventually(desk.worker_is_alive)
+        processes = desk.processes()
+        os.kill(processes[victim], signal.SIGKILL)
+        assert desk.process.wait(10) != 0
+        eventually(lambda: have_ended(processes), 10)

@@ -78,7 +78,7 @@ def test_sums_agree_with_adding_up_the_rows(days):
         mean = sum((stage.duration for stage in stages), timedelta()) / len(stages)
         assert abs(sums.mean_duration - mean) < timedelta(milliseconds=1)
     assert sum(sums.stages for sums in periods) == 180
-    assert len(periods) <= 20
+    assert len(periods) <= 16
 
 
 @pytest.mark.django_db

@@ -54,7 +54,7 @@ def test_a_refused_upload_lands_in_the_editor_with_its_line(as_admin):
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [(b"\xff\xfe#\0", "not UTF-8"), (b"#\0 \0", "not text"), (b"#" * 1_000_001, "over the limit")],
+    [(b"\xff\xfe#\0", "not UTF-8"), (b"#\0 \0", "not UTF-8"), (b"#" * 1_000_001, "over the limit")],
     ids=["UTF-16", "UTF-16 without a mark", "too large"],
 )
 def test_a_file_that_cannot_be_read_says_why(as_admin, content, cause):

@@ -98,7 +98,7 @@ def test_every_declared_page_needs_sign_in_and_every_change_a_csrf_token(client)
     patterns = [each for pages in desk if isinstance(pages, URLResolver) for each in pages.url_patterns]
     assert len(patterns) > 20
     for pattern in patterns:
-        address = reverse(f"admin:{pattern.name}", args=[1] * len(pattern.pattern.converters))
+        address = reverse(f"admin:{pattern.name}", args=[1] * pattern.pattern.regex.groups)
         assert client.get(address).url.startswith("/admin/login/"), address
         assert "form has expired" in careless.post(address).text, address
 

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 import httpx2
 
+from pipeline.threads import in_background
 from tests.support.people import PASSWORD
 
 
@@ -16,6 +17,9 @@ class Served:
     def submit(self, page, to=None, **fields):
         token = re.search(r'name="csrfmiddlewaretoken" value="(\w+)"', self.web.get(page).text)[1]
         return self.web.post(to or page, data=fields | {"csrfmiddlewaretoken": token})
+
+    def next_line(self):
+        return in_background(self.process.stderr.readline).result(timeout=60)
 
     def worker_is_alive(self):
         return self.web.get("/health/ready").status_code == 200
