@@ -31,7 +31,7 @@ def _queries(briefing: Briefing, hints: Json) -> Json:
 
 
 def _plan(briefing: Briefing, hints: Json) -> Json:
-    section = {"heading": "", "point": _title(briefing), "facts": [], "words": _length(hints)}
+    section = {"heading": "", "point": _title(briefing), "passages": [], "words": _length(hints)}
     blank = dict.fromkeys(["reader", "thesis", "objection"], NOTICE)
     return blank | {
         "enough_evidence": True,

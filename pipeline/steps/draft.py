@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import yaml
 
+from memory.words import count_words
 from pipeline.agents.agent import Task
 from pipeline.agents.briefing import Briefing
 from pipeline.flows.routing import Halt
@@ -12,7 +13,7 @@ from pipeline.llm.messages import OnText
 from pipeline.models import Artifact
 from pipeline.steps.assignment import Assignment, NeedsEditor, Outcome
 from pipeline.steps.editing import Edited, edit, tidied
-from pipeline.steps.evidence import excerpts, fitted, joined, narrowed, read_ahead
+from pipeline.steps.evidence import beyond, by_number, excerpts, fitted, joined, numbered, read_ahead
 from pipeline.steps.paragraphs import check_readable
 from pipeline.steps.progress import LiveText
 from pipeline.steps.revise import revise, revise_by_sections, revised, written
@@ -38,8 +39,7 @@ def draft(assignment: Assignment) -> Outcome:
     if not plan.enough_evidence and _may_return_to_research(assignment):
         missing = "The writer cannot make the article without:\n" + "\n".join(f"- {gap}" for gap in plan.missing)
         return Outcome("The sources cannot carry the article yet.", facts={"needs_research": True}, feedback=missing)
-    write = _write_whole if assignment.flow.values["drafting"] == "whole" else _write_sections
-    text, _ = fitted(lambda words: write(assignment, plan, words), assignment.sources, words)
+    text = _write(assignment, plan, words)
     outcome = _measured(assignment, written(assignment, tidied(assignment, text), "Drafted"))
     return replace(outcome, artifacts={PLAN: plan.model_dump_json(indent=2), **outcome.artifacts}, finished=False)
 
@@ -62,49 +62,72 @@ def _measured(assignment: Assignment, outcome: Outcome) -> Outcome:
     return replace(outcome, facts=outcome.facts | {"needs_research": False}, feedback=feedback)
 
 
-def _briefing(assignment: Assignment, words: int, plan: ArticlePlan | None = None) -> Briefing:
+def _evidence(assignment: Assignment, words: int) -> list[Excerpt]:
+    return excerpts(assignment.sources, [assignment.brief, *assignment.queries], words)
+
+
+def _briefing(assignment: Assignment, evidence: Sequence[Excerpt], plan: ArticlePlan | None = None) -> Briefing:
     artifacts = {artifact.name: artifact.text for artifact in assignment.inputs}
     if plan:
         argument = plan.model_dump(include={"title", "reader", "thesis", "objection", "sections"})
-        artifacts["plan"] = yaml.safe_dump(argument, sort_keys=False, allow_unicode=True, width=10_000)
-    evidence = excerpts(assignment.sources, [assignment.brief, *assignment.queries], words)
+        for section in [] if evidence else argument["sections"]:
+            del section["passages"]
+        artifacts["plan"] = yaml.safe_dump(
+            argument, sort_keys=False, allow_unicode=True, width=10_000, default_flow_style=None
+        )
     return assignment.briefing(excerpts=evidence, artifacts=artifacts)
 
 
 def _plan(assignment: Assignment, words: int) -> ArticlePlan:
-    task = Task("plan", _briefing(assignment, words), ArticlePlan.model_json_schema(), hints=assignment.flow.values)
+    briefing = _briefing(assignment, numbered(_evidence(assignment, words)))
     if not assignment.offline:
         in_background(lambda: read_ahead(assignment.sources), after=SECONDS_TO_SEND)
-    return ArticlePlan(**assignment.ask(task).data)
+    return ArticlePlan(
+        **assignment.ask(Task("plan", briefing, ArticlePlan.model_json_schema(), hints=assignment.flow.values)).data
+    )
 
 
-def _write_whole(assignment: Assignment, plan: ArticlePlan, words: int) -> str:
-    briefing = _briefing(assignment, words, plan)
-    further = excerpts(assignment.sources, _queries(plan.sections), words // 3, broad=False)
-    briefing = replace(briefing, excerpts=joined(briefing.excerpts, further), instruction="Write the article.")
+def _write(assignment: Assignment, plan: ArticlePlan, words: int) -> str:
+    write = _write_whole if assignment.flow.values["drafting"] == "whole" else _write_sections
+
+    def write_from(fewer: int) -> str:
+        if fewer == words:
+            return write(assignment, plan, _evidence(assignment, words), words)
+        # With less evidence, the plan's numbers point at other passages.
+        sections = [section.model_copy(update={"passages": []}) for section in plan.sections]
+        return write(assignment, plan.model_copy(update={"sections": sections}), _evidence(assignment, fewer), fewer)
+
+    return fitted(write_from, assignment.sources, words)[0]
+
+
+def _write_whole(assignment: Assignment, plan: ArticlePlan, planned_from: Sequence[Excerpt], words: int) -> str:
+    further = excerpts(assignment.sources, list(map(_subject, plan.sections)), words // 4, broad=False)
+    shown = planned_from if assignment.offline else numbered(planned_from)
+    briefing = replace(_briefing(assignment, joined(shown, further), plan), instruction="Write the article.")
     text = _prose(assignment, "whole", briefing, LiveText(assignment).part())
     return f"{text}\n" if split_title(text)[0] else f"# {_one_line(plan.title)}\n\n{text}\n"
 
 
-def _write_sections(assignment: Assignment, plan: ArticlePlan, words: int) -> str:
-    planned_from = _briefing(assignment, words, plan)
-    common = replace(planned_from, excerpts=(), has_siblings=len(plan.sections) > 1)
+def _write_sections(assignment: Assignment, plan: ArticlePlan, planned_from: Sequence[Excerpt], words: int) -> str:
+    common = replace(_briefing(assignment, (), plan), has_siblings=len(plan.sections) > 1)
+    dealt = by_number(planned_from, {number for section in plan.sections for number in section.passages})
     share = words // min(len(plan.sections), MOST_SHARES)
     live = LiveText(assignment, len(plan.sections))
+
+    def evidence(section: PlannedSection) -> Sequence[Excerpt]:
+        """What the plan gives it, made up to its share with what bears on its point and has no other home."""
+        if not common.has_siblings:
+            return planned_from
+        own = by_number(planned_from, section.passages)
+        room = share - sum(count_words(text) for each in own for text in each.passages)
+        further = excerpts(assignment.sources, [_subject(section)], max(room, share // 5), broad=False)
+        return joined(own, beyond(further, dealt) or ([] if own else further))
 
     def write(index: int) -> str:
         section = plan.sections[index]
         place = f"Write section {index + 1} of {len(plan.sections)}, “{section.heading or 'the opening'}”"
-        # What the planner read for this section's facts, and what else the sources say about them.
-        queries = _queries([section])
-        planned = narrowed(planned_from.excerpts, queries, share * 2 // 3)
-        briefing = replace(
-            common,
-            own_excerpts=joined(planned, excerpts(assignment.sources, queries, share // 3, broad=False))
-            if common.has_siblings
-            else planned_from.excerpts,
-            instruction=f"{place}, in about {section.words} words. Its point: {section.point}",
-        )
+        instruction = f"{place}, in about {section.words} words. Its point: {section.point}"
+        briefing = replace(common, own_excerpts=evidence(section), instruction=instruction)
         return _under_heading(section, _prose(assignment, "section", briefing, live.part(index)))
 
     assignment.report(f"Writing {counted(len(plan.sections), 'section')}")
@@ -120,8 +143,8 @@ def _prose(assignment: Assignment, name: str, briefing: Briefing, on_text: OnTex
     return assignment.ask(task).text.strip()
 
 
-def _queries(sections: Sequence[PlannedSection]) -> list[str]:
-    return [query for section in sections for query in (*section.facts, f"{section.heading} {section.point}")]
+def _subject(section: PlannedSection) -> str:
+    return f"{section.heading} {section.point}"
 
 
 def _under_heading(section: PlannedSection, text: str) -> str:

@@ -1,6 +1,7 @@
 """The passages that an agent is shown, cut to what its model can take."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
+from itertools import count
 from typing import TypeVar
 
 from pipeline.agents.briefing import Excerpt
@@ -21,21 +22,34 @@ def excerpts(sources: Sequence[Source], queries: Sequence[str], words: int, *, b
     return [Excerpt(source, passages[source.cite_id]) for source in sources if source.cite_id in passages]
 
 
-def narrowed(shown: Sequence[Excerpt], queries: Sequence[str], words: int) -> list[Excerpt]:
-    """The best of what a colleague was shown, since that is what their words refer to."""
-    texts = {excerpt.source.cite_id: "\n".join(excerpt.passages) for excerpt in shown}
-    passages = choose_passages(texts, queries, words=words, broad=False)
-    return [Excerpt(each.source, passages[each.source.cite_id]) for each in shown if each.source.cite_id in passages]
+def numbered(shown: Sequence[Excerpt]) -> list[Excerpt]:
+    """So that a plan can deal passages out by number, which is far quicker to write than what they say."""
+    numbers = count(1)
+    return [Excerpt(each.source, [f"P{next(numbers)} {text}" for text in each.passages]) for each in shown]
+
+
+def by_number(shown: Sequence[Excerpt], wanted: Collection[int]) -> list[Excerpt]:
+    numbers = count(1)
+    kept = [Excerpt(each.source, [text for text in each.passages if next(numbers) in wanted]) for each in shown]
+    return [each for each in kept if each.passages]
+
+
+def beyond(found: Sequence[Excerpt], shown: Sequence[Excerpt]) -> list[Excerpt]:
+    seen = {each.source.pk: "\n".join(each.passages) for each in shown}
+    fresh = [
+        Excerpt(each.source, [text for text in each.passages if text not in seen.get(each.source.pk, "")])
+        for each in found
+    ]
+    return [each for each in fresh if each.passages]
 
 
 def joined(first: Sequence[Excerpt], second: Sequence[Excerpt]) -> list[Excerpt]:
     """Each source once, with no passage twice."""
-    merged = {excerpt.source.pk: excerpt for excerpt in first}
-    for excerpt in second:
-        held = merged.get(excerpt.source.pk, Excerpt(excerpt.source)).passages
-        fresh = [passage for passage in excerpt.passages if passage not in "\n".join(held)]
-        merged[excerpt.source.pk] = Excerpt(excerpt.source, [*held, *fresh])
-    return sorted(merged.values(), key=lambda excerpt: excerpt.source.number)
+    merged = {each.source.number: each for each in first}
+    for each in beyond(second, first):
+        held = merged[each.source.number].passages if each.source.number in merged else ()
+        merged[each.source.number] = Excerpt(each.source, [*held, *each.passages])
+    return [merged[number] for number in sorted(merged)]
 
 
 def read_ahead(sources: Sequence[Source]) -> None:

@@ -21,8 +21,8 @@ from pipeline.threads import side_by_side
 MOST_POINTS = 20
 WORDS_A_PARAGRAPH = 400  # Of evidence, for each one that was faulted.
 YOUR_SHARE = (
-    "Colleagues are mending the other sections at this moment, from the same feedback. Yours are ¶{first} to ¶{last}: "
-    "give edits for those alone. Where a point spans sections, do the part of it that falls in yours."
+    "Colleagues are mending the other parts at this moment, from the same feedback. Yours are ¶{first} to ¶{last}: "
+    "give edits for those alone. Where a point spans parts, do the part of it that falls in yours."
 )
 
 

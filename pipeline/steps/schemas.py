@@ -29,7 +29,7 @@ class Queries(Shape):
 class PlannedSection(Shape):
     heading: str = Field(description="Empty for the opening.")
     point: str = Field(description="What the section establishes, in a sentence.")
-    facts: list[str] = Field(description="A few words each, with the source's id.")
+    passages: list[int] = Field(description="The numbers of the passages that belong here.")
     words: int = Field(ge=0)
 
 

@@ -1,4 +1,4 @@
-"""Dividing a revision between agents who work side by side, each on whole sections."""
+"""Dividing a revision between agents who work side by side, each on a section or a part of one."""
 
 import re
 from collections.abc import Sequence
@@ -28,6 +28,7 @@ def shares_of(paragraphs: Paragraphs, feedback: Sequence[Feedback]) -> list[Shar
     starts = [number for number, text in enumerate(paragraphs.texts(), 1) if number == 1 or text.startswith("## ")]
     sections = [range(start, end) for start, end in pairwise([*starts, len(paragraphs) + 1])]
     shares = [Share(section, held) for section in sections if (held := [each for each in faulted if each in section])]
+    shares = [part for share in shares for part in _halved(share)]
     while len(shares) > MOST_SHARES:
         at = min(range(len(shares) - 1), key=lambda at: len(shares[at].faulted) + len(shares[at + 1].faulted))
         first, second = shares[at : at + 2]
@@ -35,3 +36,17 @@ def shares_of(paragraphs: Paragraphs, feedback: Sequence[Feedback]) -> list[Shar
             Share(range(first.paragraphs.start, second.paragraphs.stop), [*first.faulted, *second.faulted])
         ]
     return shares if len(shares) > 1 else []
+
+
+def _halved(share: Share) -> list[Share]:
+    """A section with much to mend is divided too, but only at a paragraph that stays as it is."""
+    gaps = [at for at in range(1, len(share.faulted)) if share.faulted[at] - share.faulted[at - 1] > 1]
+    if len(share.faulted) <= 2 or not gaps:
+        return [share]
+    at = min(gaps, key=lambda at: abs(2 * at - len(share.faulted)))
+    border, whole = share.faulted[at], share.paragraphs
+    first, second = (
+        Share(range(whole.start, border), share.faulted[:at]),
+        Share(range(border, whole.stop), share.faulted[at:]),
+    )
+    return [*_halved(first), *_halved(second)]

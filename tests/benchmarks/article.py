@@ -34,12 +34,12 @@ main()
 """
 
 
-def measure(*options, speedup=1, search="searxng", hard=False, verbose=False):
+def measure(*options, speedup=1, search="searxng", hard=False, seed=0, verbose=False):
     clock = Clock(speedup)
     with (
         tempfile.TemporaryDirectory() as folder,
         SlowWeb(clock) as web,
-        SlowModel(Writers(web, hard), clock) as model,
+        SlowModel(Writers(web, hard, seed), clock) as model,
     ):
         shell = Shell(Path(folder), PENSIEVE_SEARCH=search, SEARXNG_URL=web.url)
         shell.use_claude(model)
@@ -93,6 +93,9 @@ def main():
     parser.add_argument("--speedup", type=float, default=1, help="divide the waiting by this, and scale it back")
     parser.add_argument("--search", choices=["searxng", "anthropic"], default="searxng")
     parser.add_argument("--hard", action="store_true", help="free paraphrase, and a fault in the article as a whole")
+    parser.add_argument(
+        "--seed", type=int, default=0, help="decides which pages are found and which paragraphs faulted"
+    )
     known, others = parser.parse_known_args()
     print(json.dumps(measure(*others, **vars(known), verbose=True)))
 

@@ -12,6 +12,7 @@ from tests.support.staff import role_of, verdicts
 
 WORDS = {
     "article": 2050,
+    "point": 30,
     "review": 200,
     "passing review": 110,
     "decision": 45,
@@ -22,7 +23,7 @@ WORDS = {
     "field": 60,
     "item": 20,
 }
-QUERIES, LATER_QUERIES, SECTIONS, SEAM_EDITS, POLISHED, ITEMS = 5, 2, 6, 2, 5, 5
+QUERIES, LATER_QUERIES, SECTIONS, PASSAGES, SEAM_EDITS, POLISHED, ITEMS = 5, 2, 6, 8, 2, 5, 5
 FACT = re.compile(
     r"(A[^.]*?|The[^.]*?) reported that ([^.]+?) (climbed|dropped) (\d+) percent in ([^.]+?) during (\d+), ([^.]+)\."
 )
@@ -48,8 +49,8 @@ class Writers:
     With `hard`, one note is on the whole piece, and facts are retold so freely that each needs all of its evidence.
     """
 
-    def __init__(self, web, hard=False):
-        self.web, self.hard = web, hard
+    def __init__(self, web, hard=False, seed=0):
+        self.web, self.hard, self.seed = web, hard, seed
         self._seen, self._lock = Counter(), threading.Lock()
 
     def __call__(self, asked):
@@ -57,8 +58,8 @@ class Writers:
         brief = re.search(r"<brief>\n(.*)", asked.prompt)
         with self._lock:
             self._seen[role, brief and brief[1]] += 1
-            rng = random.Random(f"{role} {len(asked.prompt)} {asked.prompt[-200:]}")
             turn = self._seen[role, brief and brief[1]]
+        rng = random.Random(f"{self.seed} {role} {asked.prompt[-200:] if role in ('section', 'Edits') else turn}")
         return getattr(self, f"_{role.lower()}", self._any)(asked, rng, turn)
 
     def _search(self, asked, rng, turn):
@@ -74,16 +75,13 @@ class Writers:
         }
 
     def _articleplan(self, asked, rng, turn):
-        facts = facts_in(asked.prompt)
-        rng.shuffle(facts)
+        passages = [int(number) for number in re.findall(r"^P(\d+) ", asked.prompt, re.MULTILINE)]
+        rng.shuffle(passages)
         sections = [
             {
                 "heading": f"What {subject} will decide" if number else "",
-                "point": remark(rng),
-                "facts": [
-                    f"{each['measure']}, {each['place']} {each['year']} [{each['cite']}]"
-                    for each in facts[number::SECTIONS][:4]
-                ],
+                "point": talk(rng, WORDS["point"]),
+                "passages": passages[number::SECTIONS][:PASSAGES],
                 "words": WORDS["article"] // SECTIONS,
             }
             for number, subject in enumerate(SUBJECTS[:SECTIONS])

@@ -339,3 +339,23 @@ def test_a_claim_is_never_faulted_on_its_gist_alone(newsroom):
     first, second = looks[True]
     assert second > 3 * first
     assert run.stages.get(step="citation_audit").metrics["pass_rate"] == 1
+
+
+def test_a_section_is_shown_the_passages_that_the_plan_deals_it_and_none_of_anothers(newsroom):
+    def deal(asked):
+        dealt.update(
+            (int(number), text) for number, text in re.findall(r"^P(\d+) (The .*)", asked.prompt, re.MULTILINE)
+        )
+        sections = [each | {"passages": [number]} for each, number in zip(plan()["sections"], dealt, strict=False)]
+        return plan(sections=sections)
+
+    dealt = {}
+    newsroom.model.script("ArticlePlan", [deal])
+
+    newsroom.run(parameters={"min_words": 0})
+
+    prompts = sorted(
+        (asked.prompt for asked in newsroom.model.asked["section"]), key=lambda text: text.partition("Write section")[2]
+    )
+    homes = [[at for at, prompt in enumerate(prompts) if text in prompt] for text in list(dealt.values())[:4]]
+    assert homes == [[0], [1], [2], [3]]

@@ -43,7 +43,7 @@ def paragraphs_of(sentences):
 
 def plan(**changes):
     headings = ["", "Where the energy goes", "What the sceptics say", "What follows"]
-    sections = [{"heading": heading, "point": "Storage pays.", "facts": [], "words": 450} for heading in headings]
+    sections = [{"heading": heading, "point": "Storage pays.", "passages": [], "words": 450} for heading in headings]
     return {
         "enough_evidence": True,
         "missing": [],
