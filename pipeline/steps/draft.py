@@ -7,7 +7,7 @@ import yaml
 
 from memory.words import count_words
 from pipeline.agents.agent import Task
-from pipeline.agents.briefing import Briefing
+from pipeline.agents.briefing import Briefing, Excerpt
 from pipeline.flows.routing import Halt
 from pipeline.llm.messages import OnText
 from pipeline.models import Artifact
