@@ -3,9 +3,8 @@ from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 
 from pipeline.errors import BadInput
+from pipeline.models.access import OPERATOR, SCHEDULER
 
-OPERATOR = "operator"
-SCHEDULER = "scheduler"
 MAX_TYPED = 20_000
 
 

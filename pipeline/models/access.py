@@ -3,6 +3,8 @@
 from django.conf import settings
 from django.db import models
 
+OPERATOR, SCHEDULER = BUILT_IN = ("operator", "scheduler")  # Accounts that are no person's.
+
 
 class Token(models.Model):
     name = models.CharField(max_length=100, blank=True, help_text="What it is for.")

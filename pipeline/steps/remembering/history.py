@@ -8,10 +8,10 @@ from memory.edits import Edit, edits_between, is_rewritten, telling
 from memory.models import Note
 from memory.recall import search_topics
 from pipeline.models import Artifact, Call, Project, Stage
+from pipeline.models.access import BUILT_IN
 from pipeline.models.connections import in_transaction
 from pipeline.steps.assignment import Assignment
 
-BUILT_IN_ACCOUNTS = ("operator", "scheduler")
 MOST_EDITS = 40
 
 _TOPIC_TOKENS = 3000
@@ -39,7 +39,7 @@ def history_of(assignment: Assignment) -> History:
     related = search_topics(assignment.brief, owner_id=project.owner_id, tokens=_TOPIC_TOKENS)
     return History(
         title=str(project),
-        keeper_id=None if project.owner.username in BUILT_IN_ACCOUNTS else project.owner_id,
+        keeper_id=None if project.owner.username in BUILT_IN else project.owner_id,
         read_outside_text=bool(assignment.sources) or _read_outside(project, [passage.id for passage in related]),
         topics=list(dict.fromkeys(passage.title for passage in related)),
         summarised_text=_summarised_text(assignment),
