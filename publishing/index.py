@@ -68,9 +68,16 @@ def with_entries(entries: Sequence[Any], ours: Sequence[Entry], removed: Contain
     """Entries that exist change in place, keeping any keys added by hand. New ones go first."""
     new = {entry["slug"]: entry for entry in ours}
     kept = [
-        entry | new.pop(slug) if slug in new else entry for entry in entries if (slug := slug_of(entry)) not in removed
+        _updated(entry, new.pop(slug)) if slug in new else entry
+        for entry in entries
+        if (slug := slug_of(entry)) not in removed
     ]
     return [*reversed(new.values()), *kept]
+
+
+def _updated(old: Entry, new: Entry) -> Entry:
+    """A correction that was taken back must not stay listed."""
+    return {key: value for key, value in (old | new).items() if key in new or key != "corrections"}
 
 
 def is_entry_of(slug: str, entry: Entry) -> bool:

@@ -45,6 +45,7 @@ class Publication(models.Model):
     released = models.BooleanField(default=False, help_text="It has been written to the site, so its slug is fixed.")
     revision = models.CharField(max_length=16, help_text="Stands for the content of its files.")
     path = models.TextField()
+    replaced = models.JSONField(null=True, blank=True, help_text="What to go back to, until this version is out.")
 
     objects = PublicationQuerySet.as_manager()
 

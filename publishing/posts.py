@@ -14,7 +14,7 @@ from publishing.article import Article
 from publishing.errors import BadArticle
 from publishing.exports import Transact, directly, export
 from publishing.mdx import article_body, correction_notices, front_matter
-from publishing.models import Publication, Tag
+from publishing.models import WITHDRAWN, Publication, Tag
 from publishing.post_files import files_of, is_marked, refuse_offline
 from publishing.site import Site
 from publishing.slugs import free_slug, wanted_slug
@@ -48,8 +48,16 @@ def mark_published(publications: Sequence[Publication]) -> None:
     """Record that these states were written and deployed. One saved since then still waits."""
     for post in publications:
         done = Publication.Status.WITHDRAWN if post.is_withdrawn else Publication.Status.PUBLISHED
-        Publication.objects.filter(pk=post.pk, revision=post.revision, status=post.status).update(status=done)
+        alike = WITHDRAWN if post.is_withdrawn else (Publication.Status.SAVED, done)
+        same = Publication.objects.filter(pk=post.pk, revision=post.revision, status__in=alike)
+        same.update(status=done, replaced=None)
         post.status = done
+
+
+def add_to_history(post: Publication, note: str) -> None:
+    post.history.create(markdown=post.markdown, mdx=post.mdx, note=note)
+    post.tagged.all().delete()
+    Tag.objects.bulk_create(Tag(publication=post, name=name) for name in post.tags)
 
 
 @transaction.atomic
@@ -68,9 +76,7 @@ def _save(article: Article, body: str, site: Site, key: str) -> Publication:
     _stamp(post, site)
     post.save()
     if changed:
-        post.history.create(markdown=post.markdown, mdx=post.mdx, note=note)
-        post.tagged.all().delete()
-        Tag.objects.bulk_create(Tag(publication=post, name=name) for name in post.tags)
+        add_to_history(post, note)
     return post
 
 

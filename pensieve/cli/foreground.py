@@ -8,7 +8,7 @@ from uuid import UUID
 
 import typer
 from django.contrib.auth.models import User
-from django.db import transaction
+from django.db import OperationalError, connection, transaction
 
 from pensieve.cli.progress import Progress
 from pensieve.cli.reports import conclude
@@ -77,5 +77,8 @@ def _see_through(run: Run, lease: UUID | None, driver: Driver, progress: Progres
 
 def _watch(advancing: Future[None], progress: Progress) -> None:
     while not wait([advancing], REFRESH_SECONDS).done:
-        progress.refresh()
+        try:
+            progress.refresh()
+        except OperationalError:  # The driver waits for the database, and has replies in hand.
+            connection.close()
     advancing.result()

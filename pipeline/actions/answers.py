@@ -48,13 +48,15 @@ def send_back_run(
     note = require_words(note, "a note that says what should change")
     run = locked_run(run_id)
     stage = _waiting_stage(run)
-    targets = dict.fromkeys([*(_research_steps(run) if research else []), *_steps_to_return_to(run, stage)])
+    if not (steps := steps_to_return_to(run, stage)):
+        raise InvalidTransition(f"Run {run.pk} has made nothing to send back. Edit it, approve it or reject it.")
+    targets = dict.fromkeys([*(_research_steps(run) if research else []), *steps])
 
-    run.publisher = None  # They have not seen what the agents will write.
     attach(run, kept(sources), by=by)
     stage.status, stage.halt_reason = Stage.Status.DONE, ""
     stage.verdict, stage.finished_at = stage.verdict or Stage.Verdict.REVISE, stage.finished_at or timezone.now()
     stage.save(update_fields=["status", "halt_reason", "verdict", "finished_at"])
+    moves.reopen(run, targets)
     for step in targets:
         moves.send_back(run, stage, step)
     set_going(run)
@@ -62,11 +64,15 @@ def send_back_run(
     return run
 
 
+@transaction.atomic
 def cut_failing_claims(run_id: int, *, by: User) -> Run:
+    _require_an_audit(run_id, by)
     return send_back_run(run_id, by=by, note=CUT)
 
 
+@transaction.atomic
 def research_failing_claims(run_id: int, *, by: User) -> Run:
+    _require_an_audit(run_id, by)
     return send_back_run(run_id, by=by, note=RESEARCH, research=True)
 
 
@@ -86,6 +92,13 @@ def _waiting_stage(run: Run) -> Stage:
     return stage
 
 
+def _require_an_audit(run_id: int, by: User) -> None:
+    require_permission(by, "pipeline.control_run")
+    run = locked_run(run_id)
+    if run.plan.step(_waiting_stage(run).step).kind != "audit":
+        raise InvalidTransition(f"Run {run.pk} is not waiting at an audit. Send it back with a note instead.")
+
+
 def _research_steps(run: Run) -> list[str]:
     steps = [step.name for step in run.plan.steps if step.kind == "research" and step.enabled]
     if not steps:
@@ -93,7 +106,7 @@ def _research_steps(run: Run) -> list[str]:
     return steps[:1]
 
 
-def _steps_to_return_to(run: Run, stage: Stage) -> list[str]:
+def steps_to_return_to(run: Run, stage: Stage) -> list[str]:
     """Round the stage's own loop if it has one, or else to whoever made what the editor has just read."""
     if stage.halt_reason == Halt.NO_SOURCES:
         return [stage.step]
@@ -102,10 +115,11 @@ def _steps_to_return_to(run: Run, stage: Stage) -> list[str]:
         return [edge.target for edge in loop]
     checks = [step.name for step in run.plan.steps if KINDS[step.kind].binding]
     makers = run.stages.exclude(artifacts=None).exclude(step__in=checks)
-    maker = makers.filter(artifacts__name__in=run.plan.deliverable.names).last() or makers.last()
-    if not maker:
-        raise InvalidTransition(f"Run {run.pk} has made nothing to send back. Edit it, approve it or reject it.")
-    return [maker.step]
+    if maker := makers.filter(artifacts__name__in=run.plan.deliverable.names).last():
+        return [maker.step]
+    own = run.deliverable()  # The author's draft goes to the step that would have written it.
+    writers = [step.name for step in run.plan.steps if own and step.writes == own.name and step.name not in checks]
+    return writers[:1] or [maker.step for maker in makers.reverse()[:1]]
 
 
 def _record(run: Run, stage: Stage, kind: Event.Kind, verdict: Stage.Verdict, by: User, words: str) -> None:

@@ -7,9 +7,10 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from pipeline.actions.permissions import require_permission
-from pipeline.actions.runs import locked_run, require_at_rest, set_going
+from pipeline.actions.runs import has_a_driver, locked_run, require_at_rest, set_going
 from pipeline.actions.starting import checked_budget
 from pipeline.engine import moves
+from pipeline.engine.staleness import unmet_checks
 from pipeline.errors import BadInput, InvalidTransition
 from pipeline.flows.kinds import KINDS
 from pipeline.flows.routing import Halt
@@ -58,9 +59,10 @@ def execute_all(run_id: int, *, by: User) -> Run:
     if not run.is_under_way:
         return resume_run(run_id, by=by, pace=Run.Pace.ALL)
 
-    run.pace, run.stop_as = Run.Pace.ALL, ""
-    run.save(update_fields=["pace", "stop_as"])
-    run.events.create(kind=Event.Kind.RESUMED, actor=by, subject=run.pace)
+    if run.pace != Run.Pace.ALL or run.stop_as:
+        run.pace, run.stop_as = Run.Pace.ALL, ""
+        run.save(update_fields=["pace", "stop_as"])
+        run.events.create(kind=Event.Kind.RESUMED, actor=by, subject=run.pace)
     return run
 
 
@@ -71,6 +73,8 @@ def pause_run(run_id: int, *, by: User) -> Run:
     run = locked_run(run_id)
     if not run.is_under_way:
         raise InvalidTransition(f"Run {run.pk} is not at work; its status is {run.status}.")
+    if run.stop_as == Run.Status.CANCELLED:
+        raise InvalidTransition(f"Run {run.pk} is already being cancelled.")
 
     return _stop_soon(run, Run.Status.PAUSED, by)
 
@@ -100,14 +104,14 @@ def retry_stage(run_id: int, *, by: User, step: str = "") -> Run:
     stage = _latest_visit(run, step) if step else stage_to_retry(run)
     if not stage:
         raise InvalidTransition(f"Run {run.pk} has done nothing yet that could be retried.")
+    if stage.step in _spent_steps(run):
+        raise InvalidTransition(f"{stage.step} belongs to a publication that is over. Publish run {run.pk} again.")
 
     # What the stage had sent back, or had led to, is for its new visit to decide.
     loops = [edge.target for edge in run.plan.edges_from(stage.step) if edge.backward]
     run.stages.filter(step__in=loops, pk__gt=stage.pk, started_at=None, status=Stage.Status.QUEUED).delete()
-    moves.rewind(run, [stage.step])
+    moves.rewind(run, [stage.step, *unmet_checks(run, stage.step)])
     run.stages.filter(step=stage.step, started_at=None).update(feedback_received=stage.feedback_received)
-    if run.plan.step(stage.step).prompts:  # Whoever asked for publication has not seen what an agent will write.
-        run.publisher = None
     run.pace = Run.Pace.ALL if run.publisher else ""
     take_current_models(run)
     set_going(run)
@@ -117,6 +121,7 @@ def retry_stage(run_id: int, *, by: User, step: str = "") -> Run:
 
 def stage_to_retry(run: Run) -> Stage | None:
     begun = run.own_stages().exclude(started_at=None).exclude(status=Stage.Status.CANCELLED)
+    begun = begun.exclude(step__in=_spent_steps(run))
     stuck = begun.filter(status__in=(Stage.Status.FAILED, Stage.Status.WAITING)).first()
     half_done = begun.filter(status=Stage.Status.QUEUED, iterations__gt=0).first()
     return stuck or half_done or begun.exclude(finished_at=None).order_by("finished_at", "pk").last()
@@ -138,13 +143,18 @@ def interrupt_run(run_id: int, lease: UUID, *, by: User) -> None:
 
 
 def _stop_soon(run: Run, status: Run.Status, by: User) -> Run:
-    if run.lease is None:
+    if not has_a_driver(run):
         moves.stop(run, status, by=by)
-        return run
-    run.stop_as = status
-    run.save(update_fields=["stop_as"])
-    run.events.create(kind=Event.Kind.STOP_ASKED, actor=by, subject=status)
+    elif run.stop_as != status:
+        run.stop_as = status
+        run.save(update_fields=["stop_as"])
+        run.events.create(kind=Event.Kind.STOP_ASKED, actor=by, subject=status)
     return run
+
+
+def _spent_steps(run: Run) -> set[str]:
+    """Each publication has its own terms. A retry must not inherit those of one that an admin forced."""
+    return set() if run.publisher_id else moves.added_steps(run)
 
 
 def _latest_visit(run: Run, step: str) -> Stage:

@@ -1,6 +1,7 @@
 """What an admin may do over the heads of the gates."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from django.conf import settings
 from django.contrib.auth.models import User
@@ -8,28 +9,35 @@ from django.db import transaction
 
 from pipeline.actions.permissions import require_permission, require_words
 from pipeline.actions.publishing import begin_publication
-from pipeline.actions.runs import locked_run, require_not_publishing, set_going
+from pipeline.actions.runs import has_just_published, locked_run, require_not_publishing, set_going
 from pipeline.engine import moves
+from pipeline.engine.announcements import announce
 from pipeline.errors import InvalidTransition
 from pipeline.flows.graph import reachable
 from pipeline.models import Event, Run, Stage
+from pipeline.steps.releasing import save_version, settle
 from publishing.article import Article
-from publishing.deploy import deploy
+from publishing.errors import PublishingError
 from publishing.models import Publication
-from publishing.posts import mark_published, save_post, write_posts
+
+MOST_ANNOUNCED = 5  # More at once are a back catalogue, which is no news.
 
 
-@transaction.atomic
 def reject_run(run_id: int, *, by: User, reason: str) -> Run:
     """End a run for good. An answer still on its way from a model is not used."""
     require_permission(by, "pipeline.override_run")
     reason = require_words(reason, "a reason for the rejection")
-    run = locked_run(run_id)
-    if run.has_ended:
-        raise InvalidTransition(f"Run {run.pk} is already {run.status}. Start a new run instead.")
-    require_not_publishing(run)
-
-    moves.reject(run, by=by, reason=reason)
+    with transaction.atomic():
+        run = locked_run(run_id)
+        if run.has_ended:
+            raise InvalidTransition(f"Run {run.pk} is already {run.status}. Start a new run instead.")
+        require_not_publishing(run)
+        if has_just_published(run):
+            raise InvalidTransition(f"Run {run.pk} has published its post. Withdraw the post instead.")
+        taken_back = moves.reject(run, by=by, reason=reason)
+    for post in taken_back:
+        with suppress(PublishingError):  # The post's page says that the site lags, and a worker tries again.
+            settle([post], settings.PREVIEW_SITE if post.offline else settings.SITE)
     return run
 
 
@@ -59,9 +67,7 @@ def skip_review(run_id: int, *, by: User, reason: str) -> Run:
     at_hand = run.stages.unfinished().filter(step__in=names).exclude(status=Stage.Status.QUEUED)
     if held_up_by := list(at_hand.values_list("step", flat=True)):
         moves.rewind(run, held_up_by)
-        moves.let_go(run)
-        if run.status not in (Run.Status.PAUSED, Run.Status.CANCELLED):
-            set_going(run)
+        _go_on_without_them(run, by)
     run.events.create(kind=Event.Kind.REVIEW_SKIPPED, actor=by, subject=", ".join(names), reason=reason)
     return run
 
@@ -72,17 +78,28 @@ def skippable_reviews(run: Run) -> list[str]:
     return [step.name for step in run.plan.steps if step.skippable and step.enabled and step.name in ahead]
 
 
+def _go_on_without_them(run: Run, by: User) -> None:
+    if run.stages.filter(status=Stage.Status.RUNNING).exists():
+        return  # The driver keeps the run, or these would be paid for again.
+    if run.stop_as:
+        moves.stop(run, Run.Status(run.stop_as), by=by)
+    elif run.status not in (Run.Status.PAUSED, Run.Status.CANCELLED):
+        moves.let_go(run)
+        set_going(run)
+
+
 def publish_articles(articles: Sequence[tuple[str, Article]], *, by: User, reason: str) -> list[Publication]:
     """Put articles written elsewhere on the live site, unchecked. Each comes with the key that names its post."""
     require_permission(by, "pipeline.override_run")
     reason = require_words(reason, "a reason for publishing by hand")
 
     with transaction.atomic():
-        posts = [save_post(article, settings.SITE, key=key) for key, article in articles]
-        Event.objects.bulk_create(
+        posts = [save_version(article, settings.SITE, key=key) for key, article in articles]
+        events = Event.objects.bulk_create(
             Event(kind=Event.Kind.PUBLISHED, actor=by, subject=post.path, reason=reason) for post in posts
         )
-    write_posts(posts, settings.SITE)
-    deploy(posts, settings.SITE)
-    mark_published(posts)
+    settle(posts, settings.SITE)
+    with transaction.atomic():
+        for event in events if len(events) <= MOST_ANNOUNCED else ():
+            announce(event)
     return posts

@@ -9,12 +9,12 @@ from django.db import transaction
 from memory.provenance import flag
 from pipeline.actions.editing import edit_artifact
 from pipeline.actions.permissions import require_permission, require_words, storable, typed
-from pipeline.actions.runs import require_not_publishing
+from pipeline.actions.runs import locked_run, require_not_publishing
 from pipeline.engine.announcements import announce
 from pipeline.errors import BadInput, InvalidTransition, NotFound
 from pipeline.models import Event, Run
 from pipeline.steps.record import after_an_edit
-from pipeline.steps.releasing import release, save_version
+from pipeline.steps.releasing import release, save_version, settle
 from publishing.article import Article
 from publishing.markdown import split_title
 from publishing.models import Publication
@@ -113,7 +113,11 @@ def find_post(slug: str) -> Publication:
 
 
 def _locked_post(slug: str) -> Publication:
-    return Publication.objects.select_for_update().get(pk=find_post(slug).pk)
+    """Its run is locked first, as a driver does it, or the two could wait for each other."""
+    post = find_post(slug)
+    if run := _run_of(post):
+        locked_run(run.pk)
+    return Publication.objects.select_for_update().get(pk=post.pk)
 
 
 def _corrected(article: Article, correction: Correction) -> Article:
@@ -155,6 +159,5 @@ def _log(kind: Event.Kind, post: Publication, by: User, reason: str) -> None:
 
 
 def _put_out(post: Publication) -> Publication:
-    release([post], settings.SITE)
-    mark_published([post])
+    settle([post], settings.SITE)
     return post

@@ -50,6 +50,8 @@ def publish_run(run_id: int, *, by: User, artifact_id: int | None = None, hold: 
 
 def begin_publication(run: Run, *, by: User, artifact_id: int | None, forced: bool, held: bool) -> Artifact:
     """Drop whatever else the run was to do. The caller has locked it and checked the permission."""
+    if not run.plan.listed:
+        raise InvalidTransition(f"Run {run.pk} is a {run.flow}, and has no article of its own to publish.")
     if run.is_under_way and run.publisher_id:
         raise InvalidTransition(f"Run {run.pk} is already being published.")
     require_not_publishing(run)
@@ -60,6 +62,7 @@ def begin_publication(run: Run, *, by: User, artifact_id: int | None, forced: bo
 
     moves.let_go(run)
     moves.give_up(run.stages.all())
+    moves.take_back_post(run)
     run.amend(with_publication(run.plan, publication, text.name, forced=forced, held=held))
     added = {edge.key for edge in publication.edges}
     run.edges_taken = {key: count for key, count in run.edges_taken.items() if key not in added}

@@ -38,10 +38,24 @@ def require_at_rest(run: Run, what: str) -> None:
         raise InvalidTransition(f"Run {run.pk} is at work. Pause it before you {what}.")
 
 
+def has_a_driver(run: Run) -> bool:
+    return run.lease is not None and not Run.objects.claimable().filter(pk=run.pk).exists()
+
+
+def is_publishing(run: Run) -> bool:
+    running = run.stages.filter(status=Stage.Status.RUNNING).values_list("step", flat=True) if run.lease else ()
+    return any(run.plan.step(step).kind == "publish" for step in running) and has_a_driver(run)
+
+
+def has_just_published(run: Run) -> bool:
+    """Its post is out, and all that is left is to end."""
+    stages = run.own_stages()
+    return stages.values_list("verdict", flat=True).last() == Stage.Verdict.PUBLISHED and not stages.unfinished()
+
+
 def require_not_publishing(run: Run) -> None:
     """Files may be on their way to the site, and the record must not say otherwise."""
-    running = run.stages.filter(status=Stage.Status.RUNNING).values_list("step", flat=True)
-    if any(run.plan.step(step).kind == "publish" for step in running):
+    if is_publishing(run):
         raise InvalidTransition(f"Run {run.pk} is publishing its post at this moment. Wait, then withdraw the post.")
 
 

@@ -86,6 +86,7 @@ def _store(call: Call, request: Json, started: float, **details: object) -> Call
 @in_transaction
 def _save(call: Call, texts: list[Text]) -> None:
     Text.objects.bulk_create(texts, ignore_conflicts=True)
+    call.pk, call._state.adding = None, True  # An outage may have undone an earlier try.
     call.save()
     if call.tokens or call.cost_usd:
         Stage.objects.filter(pk=call.stage_id).update(

@@ -18,9 +18,10 @@ from pipeline.agents.services import Services
 from pipeline.engine import leases
 from pipeline.engine.results import save_failure, save_outcome
 from pipeline.engine.scheduling import start_ready_stages
+from pipeline.engine.suspects import SUSPECT_AT, admitted
 from pipeline.errors import PensieveError
 from pipeline.models import Run
-from pipeline.models.connections import in_transaction
+from pipeline.models.connections import RETRY_SECONDS, in_transaction, is_outage
 from pipeline.steps.assignment import Assignment, Outcome
 from pipeline.steps.kinds import perform
 from pipeline.threads import in_background
@@ -61,7 +62,7 @@ class Driver:
     def drive_all(self) -> None:
         """Returns when no run is under way anywhere, since one that another driver holds may yet be dropped."""
         while self._leases or any_run_under_way():
-            for run_id in _claimable(min(CLAIMS_PER_POLL, MAX_RUNS - len(self._leases))):
+            for run_id in _claimable(min(CLAIMS_PER_POLL, MAX_RUNS - len(self._leases)), self._leases.copy()):
                 if lease := leases.claim(run_id):
                     self.start(run_id, lease).add_done_callback(partial(_log_loss, run_id))
             time.sleep(POLL_SECONDS)
@@ -82,11 +83,15 @@ class Driver:
 
     def _beat(self) -> None:
         """On a connection of its own, so that a queue for the shared ones cannot cost a lease."""
-        while not self._closed.wait(settings.LEASE_SECONDS / 5):
+        has_failed = False
+        while not self._closed.wait(RETRY_SECONDS if has_failed else settings.LEASE_SECONDS / 5):
             try:
                 leases.renew(self._leases.copy())
-            except Error:
-                logger.exception("Could not renew leases")
+                has_failed = False
+            except Error as error:
+                if not has_failed:
+                    logger.error("Could not renew leases: %s", error)
+                has_failed = True
                 connection.close()
         connection.close()
 
@@ -97,8 +102,13 @@ def any_run_under_way() -> bool:
 
 
 @in_transaction
-def _claimable(limit: int) -> list[int]:
-    return list(Run.objects.claimable().order_by("pk").values_list("pk", flat=True)[:limit])
+def _claimable(limit: int, own: set[UUID]) -> list[int]:
+    """A lease of this driver's own that ended during an outage is still good, until another takes it."""
+    found = Run.objects.claimable().order_by("crashes", "pk").values_list("pk", "lease", "crashes")[:limit]
+    waiting = [(run_id, crashes + bool(lease)) for run_id, lease, crashes in found if lease not in own]
+    has_suspects = any(crashes >= SUSPECT_AT for _, crashes in waiting)
+    held = Run.objects.filter(lease__in=own if has_suspects else (), crashes__gte=SUSPECT_AT)
+    return admitted(waiting, list(held.values_list("crashes", flat=True)))
 
 
 def _attempt(assignment: Assignment) -> Result:
@@ -106,21 +116,28 @@ def _attempt(assignment: Assignment) -> Result:
     result: Outcome | Exception
     try:
         result = perform(assignment)
-    except (leases.LeaseLost, Error):
-        raise  # Nothing can be saved now. The run goes to whoever claims it next.
     except (PensieveError, PublishingError) as error:
         result = error
     except Exception as error:
-        logger.exception("Run %s failed in %s", assignment.stage.run_id, assignment.step.name)
-        result = PensieveError(f"Pensieve met a fault of its own ({type(error).__name__}). See {settings.LOG_FILE}.")
+        result = _own_fault(assignment, error)
     return result, timedelta(seconds=time.monotonic() - started)
 
 
 def _save(assignment: Assignment, lease: UUID, result: Outcome | Exception, took: timedelta) -> None:
-    if isinstance(result, Outcome):
-        save_outcome(assignment, lease, result, took)
-    else:
+    if not isinstance(result, Outcome):
         save_failure(assignment, lease, result, took)
+        return
+    try:
+        save_outcome(assignment, lease, result, took)
+    except Exception as error:  # It would fail in the same way for every driver that came after.
+        save_failure(assignment, lease, _own_fault(assignment, error), took)
+
+
+def _own_fault(assignment: Assignment, error: Exception) -> PensieveError:
+    if isinstance(error, leases.LeaseLost) or is_outage(error):
+        raise error  # Nothing can be saved now. The run goes to whoever claims it next.
+    logger.error("Run %s failed in %s", assignment.stage.run_id, assignment.step.name, exc_info=error)
+    return PensieveError(f"Pensieve met a fault of its own ({type(error).__name__}). See {settings.LOG_FILE}.")
 
 
 def _log_loss(run_id: int, advancing: Future[None]) -> None:

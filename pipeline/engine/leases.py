@@ -5,11 +5,15 @@ from datetime import timedelta
 from uuid import UUID, uuid4
 
 from django.conf import settings
+from django.db import connection, transaction
 from django.db.models import F
 from django.db.models.functions import Now
 
 from pipeline.models import Event, Run
 from pipeline.models.connections import in_transaction
+from pipeline.models.runs import RunQuerySet
+
+GRACE_SECONDS = 5
 
 
 class LeaseLost(Exception):
@@ -24,14 +28,17 @@ def claim(run_id: int) -> UUID | None:
     taken = {"lease": lease, "lease_ends": _end(), "status": Run.Status.RUNNING}
     if free.filter(lease=None).update(**taken):
         return lease
-    if free.update(**taken, crashes=F("crashes") + 1):
+    dropped = free.filter(pk__in=_unlocked(free).values("pk"))
+    if not _database_just_started() and dropped.update(**taken, crashes=F("crashes") + 1):
         Event.objects.create(run_id=run_id, kind=Event.Kind.RECOVERED, reason="Its driver stopped answering.")
         return lease
     return None
 
 
+@transaction.atomic
 def renew(leases: Collection[UUID]) -> None:
-    Run.objects.under_way().filter(lease__in=leases).update(lease_ends=_end())
+    held = _unlocked(Run.objects.under_way().filter(lease__in=leases))
+    Run.objects.filter(pk__in=held.values("pk")).update(lease_ends=_end())
 
 
 def held_run(run_id: int, lease: UUID) -> Run:
@@ -46,6 +53,20 @@ def held_run(run_id: int, lease: UUID) -> Run:
 def confirm(run_id: int, lease: UUID) -> None:
     if not Run.objects.filter(pk=run_id, lease=lease).exists():
         raise LeaseLost
+
+
+def _unlocked(runs: RunQuerySet) -> RunQuerySet:
+    """So that one run, locked by a process that has frozen, holds up no other."""
+    return runs.select_for_update(no_key=True, skip_locked=True)
+
+
+def _database_just_started() -> bool:
+    """Leases end while it is down, though their drivers live and have replies in hand."""
+    if connection.vendor != "postgresql":
+        return False
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT now() - pg_postmaster_start_time() < %s", [timedelta(seconds=GRACE_SECONDS)])
+        return bool(cursor.fetchone()[0])
 
 
 def _end() -> object:

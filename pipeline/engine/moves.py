@@ -4,7 +4,9 @@ from collections.abc import Collection, Sequence
 
 from django.contrib.auth.models import User
 from django.utils import timezone
+from django_q.tasks import async_task
 
+from memory.provenance import project_origin
 from pipeline.engine.announcements import announce
 from pipeline.flows.conditions import Scalar
 from pipeline.flows.flow import DONE, EPILOGUE, REJECTED, Edge
@@ -12,6 +14,8 @@ from pipeline.flows.graph import reachable
 from pipeline.flows.routing import edges_onward
 from pipeline.models import Event, Run, Stage
 from pipeline.models.runs import StageQuerySet
+from publishing.models import Publication
+from publishing.provisional import take_back
 
 
 def facts_for(run: Run, stage: Stage) -> dict[str, Scalar]:
@@ -82,14 +86,42 @@ def rewind(run: Run, steps: Collection[str]) -> None:
     later = reachable(forward, steps)
     run.stages.filter(step__in=later, status=Stage.Status.QUEUED, started_at=None).delete()
     give_up(run.stages.filter(step__in={*later, *steps, EPILOGUE}))
+    reopen(run, steps)
     for step in steps:
         if step not in later:
             queue(run, step)
 
 
-def reject(run: Run, *, by: User | None, reason: str) -> None:
+def reopen(run: Run, steps: Collection[str]) -> None:
+    """The run goes back to these steps, so what it had got ready for the site no longer stands."""
+    added = added_steps(run)
+    if set(steps) - added:
+        give_up(run.stages.filter(step__in=added))
+        run.publisher = None  # They have not seen what will come of it.
+        run.save(update_fields=["publisher"])
+    if any(run.plan.step(step).kind != "publish" for step in steps):
+        take_back_post(run)
+
+
+def added_steps(run: Run) -> set[str]:
+    """Those that publish a result on request. No edge of the flow leads to them."""
+    own = {*run.plan.starts, *reachable(run.plan.edges, run.plan.starts)}
+    return {step.name for step in run.plan.steps} - own
+
+
+def take_back_post(run: Run) -> list[Publication]:
+    """A version whose deployment failed would otherwise go out with the next one of any other post."""
+    posts = take_back(project_origin(run.project_id))
+    for post in posts:
+        async_task("pipeline.tasks.sites.settle_post", post.pk, timeout=-1, save=False)
+    return posts
+
+
+def reject(run: Run, *, by: User | None, reason: str) -> list[Publication]:
+    """Returns the posts that were taken back."""
     give_up(run.stages.all())
     stop(run, Run.Status.REJECTED, by=by, message=reason)
+    return take_back_post(run)
 
 
 def stop(run: Run, status: Run.Status, *, by: User | None = None, halt: str = "", message: str = "") -> None:

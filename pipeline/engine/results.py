@@ -28,6 +28,8 @@ HALT_MESSAGES = {
 @in_transaction
 def save_outcome(assignment: Assignment, lease: UUID, outcome: Outcome, took: timedelta) -> None:
     run, stage = _locked(assignment, lease, took)
+    if stage.status != Stage.Status.RUNNING:  # An editor gave it up meanwhile.
+        return
     for name, text in outcome.artifacts.items():
         Artifact.objects.add_version(run.project_id, name, text, stage=stage)
     if outcome.save:
@@ -47,7 +49,9 @@ def save_outcome(assignment: Assignment, lease: UUID, outcome: Outcome, took: ti
 @in_transaction
 def save_failure(assignment: Assignment, lease: UUID, error: Exception, took: timedelta) -> None:
     run, stage = _locked(assignment, lease, took)
-    stage.message = str(error)
+    if stage.status != Stage.Status.RUNNING:
+        return
+    stage.message = str(error).replace("\0", "")
     if not isinstance(error, NeedsEditor) and stage.errors < assignment.step.retries:
         stage.status, stage.errors = Stage.Status.QUEUED, stage.errors + 1
     elif assignment.step.advisory:

@@ -1,6 +1,7 @@
 """What was built on a text that has since changed."""
 
 from pipeline.engine import moves
+from pipeline.flows.flow import Step
 from pipeline.flows.graph import reachable
 from pipeline.flows.kinds import KINDS
 from pipeline.models import Project, Run, Stage
@@ -22,6 +23,20 @@ def stale_files(project: Project) -> dict[str, str]:
     return stale
 
 
+def unmet_checks(run: Run, step: str) -> list[str]:
+    """The checks before this step that the text, as it now stands, has not passed."""
+    before = reachable([edge for edge in run.plan.edges if not edge.backward], [step], upstream=True)
+    checks = (each for each in run.plan.steps if each.name in before and KINDS[each.kind].binding and each.gate)
+    return [check.name for check in checks if check.enabled and not _stands(run, check)]
+
+
+def _stands(run: Run, check: Step) -> bool:
+    visit, text = run.stages.filter(step=check.name).last(), run.project.artifacts.newest(check.reads[0].names)
+    if not (visit and text) or visit.status != Stage.Status.DONE or visit.inputs.get("artifacts", [])[:1] != [text.pk]:
+        return False
+    return visit.verdict == Stage.Verdict.PASS or bool(visit.approved_by_id and not check.approval)
+
+
 def check_again(run: Run, name: str) -> list[str]:
     """After an edit, go back to the checks that this file has passed and on which publication rests."""
     forward = [edge for edge in run.plan.edges if not edge.backward]
@@ -36,5 +51,6 @@ def check_again(run: Run, name: str) -> list[str]:
         if {step.name, *reachable(forward, [step.name])} & {stage.step for stage in unfinished}
         if run.stages.filter(step=step.name, status__in=(Stage.Status.DONE, Stage.Status.WAITING)).exists()
     ]
-    moves.rewind(run, steps)
+    if steps:
+        moves.rewind(run, steps)
     return steps

@@ -14,6 +14,7 @@ from publishing.article import Article
 from publishing.errors import DeployError
 from publishing.models import WITHDRAWN, Publication
 from publishing.posts import mark_published
+from publishing.provisional import way_back
 from publishing.site import Site
 
 
@@ -38,8 +39,8 @@ def publish(assignment: Assignment) -> Outcome:
 
 @in_transaction
 def _saved_post(assignment: Assignment, site: Site) -> Publication:
+    run = Run.objects.select_for_update(no_key=True).get(pk=assignment.stage.run_id)
     assignment.confirm_lease()
-    run = Run.objects.select_related("project").get(pk=assignment.stage.run_id)
     is_public_at_once = not assignment.offline and (site.deploys or assignment.config.blog.public)
     key = project_origin(assignment.project_id)
     if not (assignment.stage.approved_by_id or run.publisher_id):
@@ -55,7 +56,10 @@ def _saved_post(assignment: Assignment, site: Site) -> Publication:
     draft = Artifact.objects.get(pk=formatted.stage.inputs["artifacts"][0])
     details = run.project.post_details | {"offline": assignment.offline, "record": record_for(run.pk, draft)}
     article = Article.model_validate(dict(Article.model_validate_json(formatted.text)) | details)
-    return save_version(article, site, key=key)
+    replaced = way_back(site.name, key)
+    post = save_version(article, site, key=key)
+    Publication.objects.filter(pk=post.pk).update(replaced=replaced)
+    return post
 
 
 def _hold_for_an_editor(assignment: Assignment) -> None:

@@ -7,7 +7,7 @@ from pipeline.models.connections import in_transaction
 from publishing.article import Article
 from publishing.deploy import deploy
 from publishing.models import Publication
-from publishing.posts import save_post, write_posts
+from publishing.posts import mark_published, save_post, write_posts
 from publishing.site import Site
 
 
@@ -25,3 +25,9 @@ def release(posts: Sequence[Publication], site: Site) -> None:
     """Write and deploy. Call it outside any transaction."""
     write_posts(posts, site, in_transaction)
     deploy(posts, site, in_transaction)
+
+
+def settle(posts: Sequence[Publication], site: Site) -> None:
+    """For a person's change, which has no stage to be saved with."""
+    release(posts, site)
+    mark_published(posts)

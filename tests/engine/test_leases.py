@@ -68,18 +68,6 @@ def test_the_heartbeat_keeps_a_lease_through_a_long_call(newsroom):
     assert Run.objects.get().status == Run.Status.COMPLETED
 
 
-def test_a_run_that_keeps_losing_its_driver_is_set_aside(newsroom):
-    run = newsroom.start()
-    for _ in range(5):
-        claim(run.pk)
-        expire(run)
-
-    run = newsroom.drive(run)
-
-    assert (run.status, run.halt_reason) == (Run.Status.FAILED, Halt.CRASHES)
-    assert newsroom.resume(run).status == Run.Status.COMPLETED
-
-
 def test_one_driver_takes_many_runs_through_a_few_connections(newsroom):
     flow = newsroom.flow(TWO_STEPS)
     for _ in range(30):

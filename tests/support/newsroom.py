@@ -47,7 +47,8 @@ class Newsroom:
 
     def drive(self, run):
         with Driver(Services.from_settings()) as driver:
-            driver.start(run.pk, claim(run.pk)).result(timeout=self.patience)
+            if lease := claim(run.pk):
+                driver.start(run.pk, lease).result(timeout=self.patience)
         return Run.objects.get(pk=run.pk)
 
     def approve(self, run, reason="I have read it."):
