@@ -14,6 +14,7 @@ from django.utils import timezone
 from pipeline.citations.addresses import comparable
 from pipeline.citations.claims import read_article
 from pipeline.citations.links import web_links
+from pipeline.citations.typos import is_typo
 from pipeline.models import ClaimCheck, Run
 from pipeline.models.rechecks import Finding, WatchedPage, WatchedPost
 from pipeline.web.urls import canonical_url
@@ -43,19 +44,39 @@ def watch_post(post_id: int) -> None:
     """It also closes the findings about claims that the post no longer makes."""
     post = Publication.objects.select_for_update(no_key=True).get(pk=post_id)
     published = datetime.combine(post.date, time(), UTC)
-    held: dict[int, Claims] = {}
+    earlier, held = dict(post.watches.values_list("page", "claims")), {}
     post.watches.all().delete()
     for key, (cited, claims) in sorted(_pages_of(post).items()):
         page = WatchedPage.objects.get_or_create(key=key, defaults={"url": cited.url, "read_at": published})[0]
-        post.watches.create(page=page, title=cited.title, claims=claims)
-        held[page.pk] = claims
-    for finding in Finding.objects.open().filter(post=post):
-        if left := [claim for claim in finding.claims if claim in held.get(finding.page_id, {})]:
-            finding.claims = left
-        else:
-            finding.status, finding.closed_at = Finding.Status.CORRECTED, timezone.now()
-        finding.save()
+        held[page.pk] = _with_earlier_evidence(claims, earlier.get(page.pk, {}))
+        post.watches.create(page=page, title=cited.title, claims=held[page.pk])
+    for finding in Finding.objects.open().filter(post=post).select_for_update():
+        _follow(finding, held.get(finding.page_id, {}))
     WatchedPost.objects.update_or_create(post=post, defaults={"revision": post.revision})
+
+
+def _with_earlier_evidence(claims: Claims, earlier: Claims) -> Claims:
+    """Mending a typo takes a claim out of the record, but it rests on what it did before."""
+    replaced = [text for text in earlier if text not in claims]
+
+    def inherited(text: str) -> list[dict[str, Any]]:
+        return earlier.get(text) or next((earlier[old] for old in replaced if is_typo(old, text)), [])
+
+    return {text: evidence or inherited(text) for text, evidence in claims.items()}
+
+
+def _follow(finding: Finding, claims: Claims) -> None:
+    """A dead link stays a finding while anything cites it, and a changed source while the claim stands."""
+    was = finding.claims[0]
+    same = [was] if was in claims else [text for text in claims if is_typo(was, text)][:1]
+    left = same if finding.key else list(claims)
+    key = digest(left[0]) if finding.key and left else ""
+    twins = Finding.objects.open().filter(post=finding.post_id, page=finding.page_id, key=key).exclude(pk=finding.pk)
+    if left and not twins.exists():
+        finding.claims, finding.key = left, key
+    else:
+        finding.status, finding.closed_at = Finding.Status.CORRECTED, timezone.now()
+    finding.save()
 
 
 def _pages_of(post: Publication) -> dict[str, tuple[Cited, Claims]]:

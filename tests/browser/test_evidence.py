@@ -1,4 +1,4 @@
-"""An editor works through an article's problems, by mouse, keyboard and touch."""
+"""An editor works through an article's problems, by mouse and keyboard, on a wide screen and a narrow one."""
 
 from django.urls import reverse
 from playwright.sync_api import expect
@@ -30,13 +30,16 @@ PAGES = {
 }
 ARTICLE = """# Why storage pays at the peak
 
-A battery earns its keep in a few hours of the day. In its first year, the Northgate park sent out 3,100 megawatt
-hours in evening peaks ([source]({url}/review)). Peak wholesale prices were 41% below a year earlier ([source]({url}/review)).
+A battery earns its keep in a few hours of the day.
+
+In its first year, the Northgate park sent out 3,100 megawatt hours in evening peaks ([source]({url}/review)).
+Peak wholesale prices were 41% below a year earlier ([source]({url}/review)).
 
 ## What it costs
 
-Buyers now pay $190 a kilowatt hour for an installed battery ([source]({url}/survey)). Developers wait for a grid connection
-for 26 months on average ([source]({url}/review)). Insurers have doubled their premiums since 2022.
+Buyers now pay $190 a kilowatt hour for an installed battery ([source]({url}/survey)).
+Developers wait for a grid connection for 26 months on average ([source]({url}/review)).
+Insurers have doubled their premiums since 2022.
 
 ## What follows
 
@@ -58,7 +61,7 @@ def test_from_a_pasted_article_to_every_claim_accounted_for(desk, worker, newsro
     page.locator(".article mark", has_text="3,100").click()
     expect(panel.locator("mark")).to_contain_text("Its batteries delivered 3,100")
     page.keyboard.press("Escape")
-    expect(page.locator(".verdict:focus")).to_have_text("Supported")
+    expect(page.locator(".ruling:focus")).to_have_text("Supported")
     page.keyboard.press("n")
     expect(panel).to_contain_text("14% lower")
     desk.photograph(page, "claim")
@@ -78,7 +81,7 @@ def test_from_a_pasted_article_to_every_claim_accounted_for(desk, worker, newsro
     panel.get_by_text("Vouch for it").click()
     panel.get_by_label("How do you know?").fill("I have the renewal notices.")
     panel.get_by_role("button", name="Vouch", exact=True).click()
-    expect(page.locator(".verdict", has_text="Changed, not yet checked")).to_have_count(2)
+    expect(page.locator(".ruling", has_text="Changed, not yet checked")).to_have_count(2)
     desk.photograph(page, "changed")
     page.get_by_role("button", name="Check again").click()
     expect(page.locator("#outcome")).to_have_text("Every claim is accounted for", timeout=30_000)

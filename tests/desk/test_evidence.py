@@ -59,7 +59,7 @@ class View:
 
     @property
     def verdicts(self):
-        return re.findall(r'class="verdict [^>]*>([^<]*)', self.page)
+        return re.findall(r'class="ruling [^>]*>([^<]*)', self.page)
 
     @property
     def text(self):
@@ -102,7 +102,7 @@ def test_four_repairs_in_a_row_and_one_check_of_what_changed(newsroom, as_editor
 
     changed = "Changed, not yet checked"
     assert view.verdicts == ["Supported", changed, changed, "Vouched for", "Borrowed wording"]
-    assert "The audit is of an older version, 1" in view.page
+    assert "The audit is of an older version (1)" in view.page
     assert told(1, 2, "[S2]") in view.text and "trucks" not in view.text
     before = judged(newsroom)
 

@@ -1,13 +1,14 @@
 """Sources that change after a post is out."""
 
 import json
+import re
 import threading
 from datetime import timedelta
 
 import pytest
 from django.db import connection
 from django.db.models import F
-from django.urls import reverse
+from django.urls import reverse, reverse_lazy
 
 from pipeline.actions.overrides import publish_articles
 from pipeline.actions.permissions import operator
@@ -27,6 +28,8 @@ from tests.flows.test_evidence import pensieve, told  # noqa: F401
 from tests.support.library import facts, report_page
 from tests.support.loopback import Response
 from tests.support.people import signed_in
+
+FINDINGS = reverse_lazy("admin:pipeline_finding_changelist")
 
 
 def published(newsroom, title="Storage"):
@@ -72,10 +75,11 @@ def test_a_changed_figure_is_told_once_and_a_correction_closes_it(newsroom):
     assert announced() == Delivery.objects.count() == Finding.objects.count() == 2
     editor = signed_in("editor")
     assert "2 findings" in editor.get(reverse("admin:index")).text
-    assert "<del>3001 </del><ins>2750 </ins>" in editor.get(reverse("admin:pipeline_finding_changelist")).text
+    assert re.search("<del> ?3001 ?</del><ins> ?2750", editor.get(FINDINGS).text)
 
-    correct_post(first.slug, Correction(body=first.markdown.replace("3100", "3,100")), by=operator())
-    assert open_findings().count() == 2
+    correct_post(first.slug, Correction(body=first.markdown.replace("coastal", "coastl")), by=operator())
+    after(31)
+    assert "coastl" in open_findings().get(pk=finding.pk).claims[0] and announced() == 2
     correct_post(
         first.slug, Correction("The figure was revised.", first.markdown.replace("3001", "2750")), by=operator()
     )
@@ -87,7 +91,7 @@ def test_a_changed_figure_is_told_once_and_a_correction_closes_it(newsroom):
 
 @pytest.mark.parametrize(("status", "days", "kind"), [(404, 1, "link"), (403, 3, "unreadable")])
 def test_a_passing_outage_is_no_lost_link(newsroom, status, days, kind):
-    published(newsroom)
+    post = published(newsroom)
     pages, page = newsroom.web.pages, newsroom.web.pages["/report-0"]
     recheck_due()
     pages["/report-0"] = Response("No", status=status)
@@ -103,6 +107,8 @@ def test_a_passing_outage_is_no_lost_link(newsroom, status, days, kind):
 
     finding = open_findings().get()
     assert (finding.kind, len(finding.claims), announced()) == (kind, 2, 1)
+    correct_post(post.slug, Correction(body=post.markdown.replace("megawatt", "kilowatt")), by=operator())
+    assert open_findings().get() == finding
     pages["/report-0"] = page
     after(31)
     assert Finding.objects.get().status == Finding.Status.RESTORED
@@ -120,10 +126,10 @@ def test_a_dismissed_finding_returns_only_if_the_source_changes_further(newsroom
     [finding] = editor("GET /findings")["items"]
     assert json.loads(pensieve("recheck", "--json").stdout)["findings"] == [finding]
     Caller("researcher")(f"POST /findings/{finding['id']}/dismiss", {"reason": "No."}, gives=403)
-    assert editor(f"POST /findings/{finding['id']}/dismiss", {"reason": "Dated."})["closed_by"] == "editor"
+    assert editor(f"POST /findings/{finding['id']}/dismiss", {"reason": "Dated."})["status"] == "dismissed"
     editor(f"POST /findings/{finding['id']}/dismiss", {"reason": "Dated."}, gives=409)
     assert pensieve("recheck").exit_code == 0
-    assert editor("GET /findings?status=dismissed")["count"] == 1
+    assert "by editor: Dated." in signed_in("editor").get(f"{FINDINGS}?show=closed").text
 
     newsroom.web.pages["/report-1"] = report_page(1).replace("3100", "1200")
     assert pensieve("recheck").exit_code == 3

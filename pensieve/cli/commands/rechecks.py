@@ -19,7 +19,7 @@ def recheck(
 ) -> None:
     """Fetch the sources of live posts now, and list claims that lost their support."""
     with workspace():
-        from pensieve.findings import FindingOut
+        from pensieve.api.mending import FindingOut
         from pipeline.actions.permissions import operator
         from pipeline.actions.rechecks import open_findings
         from pipeline.steps.wording import counted

@@ -35,16 +35,16 @@ def repair(run: Run, name: str, data: dict[str, Any], by: User) -> str:
     match data["remedy"]:
         case "reword":
             is_new = mending.reword_sentence(run.pk, spot, data["markdown"], by=by).version != spot.version
-            return "The sentence is changed." if is_new else "The sentence is as it was."
+            return "Your wording is saved." if is_new else "Nothing was changed."
         case "cut":
             mending.cut_sentence(run.pk, spot, by=by)
-            return "The sentence is cut. The earlier version is kept under Files."
+            return "Your cut is saved."
         case "cite":
             mending.cite_source(run.pk, spot, data["source"] or _new_source(data), alone=not data["keep"], by=by)
-            return "The sentence now cites that source."
+            return "The new citation is saved."
         case "vouch":
             claims.vouch(data["check"] or 0, by=by, reason=data["reason"])
-            return "You have vouched for the sentence."
+            return "Your vouch is saved."
     claims.withdraw_vouch(data["check"] or 0, by=by)
     return "The vouch is taken back."
 

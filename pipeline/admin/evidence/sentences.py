@@ -142,7 +142,5 @@ def _identity(piece: Claim) -> Hashable:
 def _marker(sentence: Sentence, address: str) -> Marker:
     number = str(sentence.number)
     opening = format_html('<mark class="{}" data-claim="{}">', sentence.tone, number)
-    link = '<a class="verdict {0} {1}" id="s{2}" data-claim="{2}" href="{3}&amp;claim={2}">{4}</a>'
-    return Marker(
-        sentence.text, opening, format_html(link, sentence.tone, sentence.label, number, address, sentence.words)
-    )
+    link = '<a class="ruling {0}" id="s{1}" data-claim="{1}" href="{2}&amp;claim={1}">{3}</a>'
+    return Marker(sentence.text, opening, format_html(link, sentence.tone, number, address, sentence.words))

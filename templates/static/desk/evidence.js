@@ -75,8 +75,8 @@
   const KEYS = {
     n: () => step("[data-problem]", 1),
     p: () => step("[data-problem]", -1),
-    j: () => step(".verdict", 1),
-    k: () => step(".verdict", -1),
+    j: () => step(".ruling", 1),
+    k: () => step(".ruling", -1),
   };
   document.addEventListener("keydown", (event) => {
     if (event.key === "Escape") return close();
@@ -99,6 +99,7 @@
   if (shown()) {
     // A fix leads on to the next problem, far below the page's message about it.
     const message = document.querySelector("main > .notice.success");
+    message?.append(" This is the next problem.");
     if (message) panel.querySelector(".body").prepend(message);
     panel.querySelectorAll("details[open]").forEach(open);
     requestAnimationFrame(arrive);
