@@ -1,6 +1,7 @@
 PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
+PORT ?= 8000
 CORPUS ?= ../shared/data
 MDX := tests/support/mdx
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
@@ -9,14 +10,20 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --co
 override TOPIC := $(value TOPIC)
 export TOPIC
 
-.PHONY: run test lint corpus mdx
+.PHONY: run sample test lint corpus real-model soak bench bench-article mdx
 
-run: $(VENV)/installed
 ifeq ($(TOPIC),)
-	$(BIN)/pensieve write "How Pensieve checks citations" --offline --no-web --public-source docs
+run: sample
+	exec $(BIN)/pensieve serve --port $(PORT)
 else
+run: $(VENV)/installed
 	$(BIN)/pensieve write -- "$$TOPIC"
 endif
+
+# Only in a workspace that has no run yet.
+sample: $(VENV)/installed
+	@[ "$$($(BIN)/pensieve runs --limit 1 --json)" != "[]" ] || \
+		$(BIN)/pensieve write "How Pensieve checks citations" --offline --no-web --public-source docs
 
 test: $(VENV)/installed-dev mdx
 	$(BIN)/pytest -q -n auto --dist worksteal
@@ -33,6 +40,20 @@ lint: $(VENV)/installed-dev
 
 corpus: $(VENV)/installed-dev mdx
 	PENSIEVE_CORPUS="$(abspath $(CORPUS))" $(BIN)/pytest -q -s -m corpus tests/corpus
+
+real-model: $(VENV)/installed-dev
+	$(BIN)/pytest -q -s -m real_model tests/flows/test_real_model.py
+
+soak: $(VENV)/installed-dev
+	$(BIN)/python -m tests.faults.soak
+
+bench-article: $(VENV)/installed-dev
+	@$(BIN)/python -m tests.benchmarks.article
+
+# The last line of each is JSON.
+bench: bench-article
+	@for name in many audit recall publish desk api evidence large; do \
+		echo "== $$name" && $(BIN)/python -m tests.benchmarks.$$name || exit; done
 
 # Without Node, the tests that use the real MDX compiler skip.
 mdx: $(if $(shell command -v npm),$(MDX)/node_modules)

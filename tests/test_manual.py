@@ -38,7 +38,8 @@ def options(command):
 
 @pytest.mark.parametrize(("name", "command"), list(commands()))
 def test_every_command_and_option_is_described(name, command):
-    assert name in PAGES["commands.md"]
+    group, last = name.split()[1], name.split()[-1]
+    assert name in PAGES["commands.md"] or (group == "memory" and last in PAGES["memory.md"].partition("## Commands")[2])
     assert all(option in MANUAL for option in options(command))
 
 
@@ -46,6 +47,8 @@ def test_every_command_that_is_shown_exists():
     known = dict(commands())
     for line in re.findall(r"(?:^ *|`)(pensieve [a-z][^`\n]*)", MANUAL, re.MULTILINE):
         name = next((name for name in known if f"{line} ".startswith(f"{name} ")), None)
+        if not name and any(each.startswith(f"{line} ") for each in known):  # A group of commands.
+            continue
         assert name, line
         assert set(re.findall(r"--[a-z-]+", line)) <= options(known[name]), line
 

@@ -24,9 +24,9 @@ PICTURES = (".png", ".svg", ".jpg", ".webp", ".gif")
 # A page that is not named here is listed under the last heading.
 PARTS = {
     "Writing": ("tutorial", "desk", "flows", "editing", "sources", "citations", "evidence", "memory"),
-    "Publishing": ("publishing", "blog", "sites"),
+    "Publishing": ("publishing", "sites"),
     "Setting up": ("models", "configuration", "commands", "operations", "webhooks"),
-    "Going further": ("writing-flows", "topologies", "api", "mcp", "performance", "architecture"),
+    "Going further": ("writing-flows", "topologies", "api", "mcp", "performance", "reliability", "architecture", "contributing"),
 }
 
 _LINK_TO_A_PAGE = re.compile(r"(?:\./)?([\w-]+)\.md(#.*)?")
