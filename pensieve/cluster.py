@@ -9,8 +9,10 @@ import time
 from django.conf import settings
 from django.db import Error, connection
 from django_q.cluster import Cluster
+from django_q.signals import post_spawn
 
 import pipeline.tasks.driving  # noqa: F401  Loaded before the fork, so that the workers share it.
+from pensieve.pulses import Pulses
 from pipeline.models.workers import BEAT_SECONDS, Worker
 from pipeline.tasks.clock import ensure_schedules
 from pipeline.threads import in_background
@@ -33,12 +35,19 @@ def lead_cluster(supervisor: int) -> None:
             parts_started.value += 1
 
     os.register_at_fork(after_in_parent=count_part)
+    pulses = Pulses(settings.Q_CLUSTER["workers"], most_missed=round(settings.LEASE_SECONDS / CHECK_SECONDS))
+    post_spawn.connect(pulses.start)
     cluster = Cluster()
     signal.signal(signal.SIGTERM, lambda *_: os.killpg(0, signal.SIGKILL))
     try:
         cluster.start()
         in_background(lambda: _show_signs_of_life(supervisor))
-        while os.getppid() == supervisor and cluster.sentinel.is_alive() and parts_started.value <= parts:
+        while (
+            os.getppid() == supervisor
+            and cluster.sentinel.is_alive()
+            and parts_started.value <= parts
+            and pulses.look()
+        ):
             time.sleep(CHECK_SECONDS)
     finally:
         os.killpg(0, signal.SIGKILL)

@@ -41,6 +41,7 @@ DATABASES = {"default": _database(environment.database_url) | {"CONN_MAX_AGE": N
 Q_CLUSTER = {
     "name": "pensieve",
     "orm": "default",
+    "broker_class": "pipeline.tasks.broker.PatientBroker",
     "workers": 2,
     "queue_limit": 1,
     "timeout": 60,
