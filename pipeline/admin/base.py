@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import wraps
 from inspect import getmembers
 from typing import Any, TypeVar
@@ -41,6 +41,11 @@ class Route:
     permission: str
     post_permission: str
     methods: tuple[str, ...]
+
+    def of(self, model: str) -> "Route":
+        """Pages that several admins share write `{model}` in their permissions."""
+        needs, needs_to_post = (each.format(model=model) for each in (self.permission, self.post_permission))
+        return replace(self, permission=needs, post_permission=needs_to_post)
 
 
 class ReasonForm(forms.Form):
@@ -161,7 +166,7 @@ class DeskAdmin(ModelAdmin):  # type: ignore[misc]
 
     def get_urls(self) -> list[URLPattern]:
         declared = getmembers(type(self), lambda member: isinstance(getattr(member, "route", None), Route))
-        views = [(getattr(self, name), method.route) for name, method in declared]
+        views = [(getattr(self, name), method.route.of(self.opts.model_name)) for name, method in declared]
         if self.list_display:
             viewing = f"{self.opts.app_label}.view_{self.opts.model_name}"
             views.append((self.changelist_view, Route("", "changelist", viewing, "", READ)))

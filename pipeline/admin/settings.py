@@ -12,9 +12,9 @@ from pipeline.actions.keys import CHANGE, save_key, try_models
 from pipeline.actions.preferences import change_settings
 from pipeline.actions.schedule import schedule_state
 from pipeline.actions.workspace import save_configuration
-from pipeline.admin.base import DeskAdmin, Request, action, done, errors_on, page, posted
+from pipeline.admin.base import Request, action, done, errors_on, page, posted
 from pipeline.admin.settings_forms import GeneralForm, KeyForm
-from pipeline.admin.settings_versions import VersionedText
+from pipeline.admin.settings_versions import VersionedTextAdmin
 from pipeline.errors import BadInput
 from pipeline.flows.configuration import Config
 from pipeline.models import Configuration
@@ -34,11 +34,13 @@ presets:
     overrides:
       min_words: 600
 """
-TEXT = VersionedText(Configuration, "config.yaml", save_configuration, "Settings", "configuration", EXAMPLE)
 
 
 @admin.register(Configuration)
-class ConfigurationAdmin(DeskAdmin):
+class ConfigurationAdmin(VersionedTextAdmin):
+    title, help, file_name, example = "Settings", "configuration", "config.yaml", EXAMPLE
+    save = staticmethod(save_configuration)
+
     @page("", VIEW, post=CHANGE)
     def changelist(self, request: Request) -> HttpResponse:
         shown = _version_shown(request)
@@ -48,9 +50,9 @@ class ConfigurationAdmin(DeskAdmin):
             with errors_on(form):
                 if changes := form.changes():
                     change_settings(changes, by=request.user)
-                return done(request, "The settings are saved.", TEXT.url("changelist"))
+                return done(request, "The settings are saved.", self.url("changelist"))
         commented = shown and re.search(r"(^|\s)#", shown.text)
-        return TEXT.render(request, "general", form=form, schedule=schedule_state(), commented=commented)
+        return self.render(request, "general", form=form, schedule=schedule_state(), commented=commented)
 
     @page("model/", VIEW, name="model", post=CHANGE)
     @method_decorator(sensitive_post_parameters("key"))
@@ -60,31 +62,11 @@ class ConfigurationAdmin(DeskAdmin):
             with errors_on(form):
                 save_key(**form.cleaned_data, by=request.user)
                 return done(request, "The key works and is saved. New runs use it.", "admin:index")
-        return TEXT.render(request, "model", form=form, search=settings.SEARCH.services, **_models())
+        return self.render(request, "model", form=form, search=settings.SEARCH.services, **_models())
 
     @action("model/test/", CHANGE)
     def test_models(self, request: Request) -> HttpResponse:
         return done(request, f"Answered: {', '.join(try_models(by=request.user))}.")
-
-    @page("yaml/", CHANGE, post=CHANGE)
-    def edit(self, request: Request) -> HttpResponse:
-        return TEXT.edit(request)
-
-    @page("history/", VIEW)
-    def history(self, request: Request) -> HttpResponse:
-        return TEXT.history(request)
-
-    @page("history/<int:pk>/", VIEW)
-    def version(self, request: Request, pk: int) -> HttpResponse:
-        return TEXT.version(request, pk)
-
-    @action("history/<int:pk>/restore/", CHANGE)
-    def restore(self, request: Request, pk: int) -> HttpResponse:
-        return TEXT.restore(request, pk)
-
-    @page("download/", VIEW)
-    def download(self, request: Request) -> HttpResponse:
-        return TEXT.download()
 
 
 def _version_shown(request: Request) -> Configuration | None:

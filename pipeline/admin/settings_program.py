@@ -7,12 +7,12 @@ from pipeline.actions.schedule import schedule_state
 from pipeline.actions.starting import start_run
 from pipeline.actions.topics import daily_commission
 from pipeline.actions.workspace import save_program
-from pipeline.admin.base import DeskAdmin, Request, action, done, page
-from pipeline.admin.settings_versions import VersionedText
+from pipeline.admin.base import Request, action, done, page
+from pipeline.admin.settings_versions import VersionedTextAdmin
 from pipeline.models import Program
 from publishing.html import render as render_article
 
-VIEW, CHANGE = "pipeline.view_program", "pipeline.add_program"
+VIEW = "pipeline.view_program"
 EXAMPLE = """\
 ---
 thresholds:
@@ -32,37 +32,19 @@ sources:
 ## Constraints
 Use British spelling.
 """
-TEXT = VersionedText(Program, "program.md", save_program, "Program", "flows", EXAMPLE)
 
 
 @admin.register(Program)
-class ProgramAdmin(DeskAdmin):
+class ProgramAdmin(VersionedTextAdmin):
+    title, help, file_name, example = "Program", "flows", "program.md", EXAMPLE
+    save = staticmethod(save_program)
+
     @page("", VIEW)
     def changelist(self, request: Request) -> HttpResponse:
         version = Program.objects.select_related("author").last()
         program = Program.read(version)
         prose = {name: render_article(getattr(program, name), {}) for name in ("priorities", "constraints")}
-        return TEXT.render(request, "program", version=version, program=program, schedule=schedule_state(), **prose)
-
-    @page("edit/", CHANGE, post=CHANGE)
-    def edit(self, request: Request) -> HttpResponse:
-        return TEXT.edit(request)
-
-    @page("history/", VIEW)
-    def history(self, request: Request) -> HttpResponse:
-        return TEXT.history(request)
-
-    @page("history/<int:pk>/", VIEW)
-    def version(self, request: Request, pk: int) -> HttpResponse:
-        return TEXT.version(request, pk)
-
-    @action("history/<int:pk>/restore/", CHANGE)
-    def restore(self, request: Request, pk: int) -> HttpResponse:
-        return TEXT.restore(request, pk)
-
-    @page("download/", VIEW)
-    def download(self, request: Request) -> HttpResponse:
-        return TEXT.download()
+        return self.render(request, "program", version=version, program=program, schedule=schedule_state(), **prose)
 
     @action("run-now/", "pipeline.add_run")
     def run_now(self, request: Request) -> HttpResponse:

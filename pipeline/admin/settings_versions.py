@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 from difflib import unified_diff
 from typing import Any
 
@@ -10,17 +9,17 @@ from django.db import transaction
 from django.http import HttpResponse
 from django.utils.http import content_disposition_header
 
-from pipeline.admin.base import Request, done, errors_on, paginate, render
+from pipeline.admin.base import DeskAdmin, Request, action, done, errors_on, page, paginate, render
 from pipeline.admin.settings_forms import TextForm
 from pipeline.errors import InvalidTransition
 from pipeline.flows.yaml_text import MAX_BYTES, decoded
 from pipeline.models import Configuration, Program
 
+VIEW, CHANGE = "pipeline.view_{model}", "pipeline.add_{model}"
 CHANGED_MEANWHILE = "Someone saved another version while you were editing. See History, or save again to replace it."
 
 
-@dataclass(frozen=True)
-class VersionedText:
+class VersionedTextAdmin(DeskAdmin):
     model: type[Program] | type[Configuration]
     file_name: str
     save: Callable[..., object]
@@ -28,18 +27,19 @@ class VersionedText:
     help: str
     example: str
 
-    def url(self, page: str) -> str:
-        return f"admin:pipeline_{self.model._meta.model_name}_{page}"
+    def url(self, name: str) -> str:
+        return f"admin:pipeline_{self.opts.model_name}_{name}"
 
     def newest(self) -> int | None:
         return self.model.objects.values_list("pk", flat=True).last()
 
     def render(self, request: Request, template: str, **context: Any) -> HttpResponse:
-        urls = {page: self.url(page) for page in ("history", "version", "restore", "download")}
-        frame = f"desk/settings/{self.model._meta.model_name}_frame.html"
-        context |= {"frame": frame, "subject": self, "urls": urls, "tab": template}
+        urls = {name: self.url(name) for name in ("history", "version", "restore", "download")}
+        frame = f"desk/settings/{self.opts.model_name}_frame.html"
+        context |= {"frame": frame, "example": self.example, "urls": urls, "tab": template}
         return render(request, f"desk/settings/{template}.html", title=self.title, help=self.help, **context)
 
+    @page("edit/", CHANGE, post=CHANGE)
     def edit(self, request: Request) -> HttpResponse:
         newest = self.newest()
         if request.method != "POST":
@@ -66,20 +66,24 @@ class VersionedText:
         place = re.match(rf"{self.file_name}:(\d+):", next(map(str, form.non_field_errors()), ""))
         return self.render(request, "edit", form=form, line=place and place[1])
 
+    @page("history/", VIEW)
     def history(self, request: Request) -> HttpResponse:
         versions = self.model.objects.select_related("author").defer("text", "data").order_by("-pk")
         return self.render(request, "history", page=paginate(request, versions), newest=self.newest())
 
+    @page("history/<int:pk>/", VIEW)
     def version(self, request: Request, pk: int) -> HttpResponse:
         shown, before = self.model.objects.get(pk=pk), self.model.objects.filter(pk__lt=pk).last()
         lines = list(unified_diff((before.text if before else "").splitlines(), shown.text.splitlines()))[3:]
         changes = [(line[0], line[1:]) for line in lines]
         return self.render(request, "version", version=shown, changes=changes, newest=self.newest())
 
+    @action("history/<int:pk>/restore/", CHANGE)
     def restore(self, request: Request, pk: int) -> HttpResponse:
         self.save(self.model.objects.get(pk=pk).text, self.file_name, by=request.user)
         return done(request, f"Version {pk} is in force again, as a new version.", self.url("history"))
 
-    def download(self) -> HttpResponse:
+    @page("download/", VIEW)
+    def download(self, request: Request) -> HttpResponse:
         headers = {"Content-Disposition": content_disposition_header(True, self.file_name)}
         return HttpResponse(self.model.current_text(), "text/plain; charset=utf-8", headers=headers)

@@ -44,7 +44,7 @@ def test_a_bad_value_saves_nothing_and_keeps_the_rest(as_admin):
 def test_a_refused_upload_lands_in_the_editor_with_its_line(as_admin):
     upload = SimpleUploadedFile("mine.yml", b"# <b>Mine</b>\nbudget:\n  mnth: 5\n")
 
-    page = as_admin.post(SETTINGS + "yaml/", {"upload": upload}).text
+    page = as_admin.post(SETTINGS + "edit/", {"upload": upload}).text
 
     assert "config.yaml:3: Unknown key" in page
     assert 'data-selects-line="3"' in page
