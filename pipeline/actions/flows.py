@@ -11,21 +11,21 @@ from pipeline.flows.catalog import builtin_flow, builtin_paths, compile_files, s
 from pipeline.flows.flow import Flow
 from pipeline.flows.names import NAME
 from pipeline.flows.triggers import brief_after, command_of
-from pipeline.flows.yaml_text import suggestion
+from pipeline.flows.yaml_text import as_known, suggestion
 from pipeline.models import Event, StoredFlow
 
 
 def find_flow(name: str) -> Flow:
     """By name, never by path."""
-    if name in builtin_paths():
+    if name.lower() in builtin_paths():
         return builtin_flow(name)
     return _stored(name, others=list(builtin_paths())).compiled()
 
 
 def find_source(name: str) -> dict[str, str]:
     """A flow's files as their author wrote them."""
-    if name in builtin_paths():
-        return source_files(builtin_paths()[name])
+    if name.lower() in builtin_paths():
+        return source_files(builtin_paths()[name.lower()])
     return dict(_stored(name, others=list(builtin_paths())).files)
 
 
@@ -76,6 +76,8 @@ def _stored(name: str, *, others: list[str]) -> StoredFlow:
     if NAME.fullmatch(name) and (found := StoredFlow.objects.filter(name=name).first()):
         return found
     names = [*others, *StoredFlow.objects.values_list("name", flat=True)]
+    if (known := as_known(name, names)) != name and known not in others:
+        return StoredFlow.objects.get(name=known)
     raise BadInput(f"There is no flow '{name}'. {suggestion(name, names)}")
 
 

@@ -6,10 +6,11 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
-from jsonschema import Draft202012Validator, ValidationError
+from jsonschema import Draft202012Validator, ValidationError, validators
 from referencing import Registry
 
-from pipeline.llm.messages import Json
+from pipeline.llm.messages import Json, as_text
+from pipeline.patterns import matcher
 
 MOST_PROBLEMS = 10
 DECODER = json.JSONDecoder(strict=False)  # A raw line break in a string can mean nothing else.
@@ -19,13 +20,24 @@ class InvalidOutput(Exception):
     """Its message goes to the model, so it should say what to change."""
 
 
+def _pattern(validator: Any, pattern: str, instance: Any, schema: Json) -> Iterator[ValidationError]:
+    if isinstance(instance, str) and not matcher(pattern)(instance):
+        yield ValidationError(f"{instance!r} does not match {pattern!r}")
+
+
+Validator = validators.extend(Draft202012Validator, {"pattern": _pattern})  # type: ignore[no-untyped-call]
+
+
 def read_output(text: str, schema: Json) -> Any:
-    return validated(_only_value(text, "[" if schema.get("type") == "array" else "{"), schema)
+    try:
+        return validated(_only_value(text, "[" if schema.get("type") == "array" else "{"), schema)
+    except RecursionError:
+        raise InvalidOutput("it is nested too deeply") from None
 
 
 def validated(data: Any, schema: Json) -> Any:
     """A copy of the data that matches the schema, with enum values in the schema's own case."""
-    validator = Draft202012Validator(schema, registry=Registry(), format_checker=Draft202012Validator.FORMAT_CHECKER)
+    validator = Validator(schema, registry=Registry(), format_checker=Validator.FORMAT_CHECKER)
     data = _storable_copy(data)
     for error in list(_with_causes(validator.iter_errors(data))):
         if (spelling := _spelling(error)) is not None:
@@ -61,7 +73,7 @@ def _values(text: str, opener: str) -> Iterator[Any]:
 def _storable_copy(data: Any) -> Any:
     """Python reads values that JSON and databases do not have, and NaN passes every bound."""
     try:
-        return json.loads(json.dumps(data, allow_nan=False, ensure_ascii=False).encode())
+        return as_text(json.loads(json.dumps(data, allow_nan=False, ensure_ascii=False).encode()))
     except ValueError:
         raise InvalidOutput("it holds NaN, an infinite number or half of a Unicode escape") from None
 

@@ -9,6 +9,7 @@ from memory.prompts import cellar_block, identity_section
 from memory.recollection import Recollection
 from pipeline.errors import BadInput
 from pipeline.flows.flow import Flow
+from pipeline.flows.templates import joined
 
 HOUSE_RULES = ImmutableSandboxedEnvironment(undefined=StrictUndefined).from_string(
     (Path(__file__).parent / "house_rules.md").read_text(encoding="utf-8")
@@ -17,8 +18,8 @@ HOUSE_RULES = ImmutableSandboxedEnvironment(undefined=StrictUndefined).from_stri
 
 def own_prompt(flow: Flow, name: str) -> str:
     try:
-        return _templates(tuple(flow.files.items())).get_template(name).render(flow.values).strip()
-    except TemplateError as error:
+        return joined(_templates(tuple(flow.files.items())).get_template(name).generate(flow.values), name).strip()
+    except (TemplateError, TypeError, SyntaxError) as error:
         raise BadInput(f"The prompt {name} cannot be filled in: {error}. Mend it, and start a new run.") from None
 
 

@@ -14,7 +14,7 @@ from pipeline.flows.overrides import apply
 from pipeline.flows.topology.compiler import compile_topology
 from pipeline.flows.validation import validate
 from pipeline.flows.yaml_flow import compile_yaml
-from pipeline.flows.yaml_text import MAX_BYTES, plain, read_text, suggestion
+from pipeline.flows.yaml_text import MAX_BYTES, as_known, plain, read_text, suggestion
 
 SUFFIXES = (".at", ".yaml", ".yml")
 MAX_FILES = 300
@@ -27,7 +27,7 @@ def builtin_paths() -> dict[str, Path]:
 @cache
 def builtin_flow(name: str) -> Flow:
     paths = builtin_paths()
-    if name not in paths:
+    if (name := as_known(name, paths)) not in paths:
         raise BadInput(f"There is no flow '{name}'. {suggestion(name, paths)}")
     return load_flow(paths[name])
 

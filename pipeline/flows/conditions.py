@@ -59,8 +59,8 @@ class Condition(BaseModel):
 
 
 def literal(word: str) -> Scalar:
-    if word in ("true", "false") or re.fullmatch(r"-?(0|[1-9][0-9]{0,17})(\.[0-9]+)?", word):
-        value: Scalar = json.loads(word)
+    if word.lower() in ("true", "false") or re.fullmatch(r"-?(0|[1-9][0-9]{0,17})(\.[0-9]+)?", word):
+        value: Scalar = json.loads(word.lower())
         return value
     return word.strip('"')
 

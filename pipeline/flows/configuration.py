@@ -11,7 +11,7 @@ from pipeline.flows.conditions import literal
 from pipeline.flows.flow import Flow, Preset, Value
 from pipeline.flows.overrides import apply, apply_known, flatten, setting_names, short_name
 from pipeline.flows.validation import validate
-from pipeline.flows.yaml_text import YamlText, parse_yaml, suggestion
+from pipeline.flows.yaml_text import YamlText, as_known, parse_yaml, suggestion
 
 
 class Budgets(Value):
@@ -79,7 +79,7 @@ class Config(Value):
 
     def preset_overrides(self, flow: Flow, name: str) -> dict[str, Any]:
         presets = flow.presets | self.presets
-        if name not in presets:
+        if (name := as_known(name, presets)) not in presets:
             raise BadInput(f"The {flow.name} flow has no preset '{name}'. {suggestion(name, presets)}")
         return presets[name].overrides
 
@@ -100,8 +100,8 @@ def check_overrides(
     known = {name: None for flow in flows for name in setting_names(flow)}
     for key, value in flatten(overrides).items():
         try:
-            if short_name(key) not in known:
-                raise BadInput(f"No flow has the setting '{key}'. {suggestion(short_name(key), known)}")
+            if (name := short_name(key, known)) not in known:
+                raise BadInput(f"No flow has the setting '{key}'. {suggestion(name, known)}")
             for flow in flows:
                 apply_known(flow, {key: value})
         except BadInput as error:
@@ -113,10 +113,10 @@ def with_setting(text: str, key: str, value: str) -> str:
     data = section = parse_yaml(text, "config").data or {}
     *path, last = key.split(".")
     for part in path:
-        if not isinstance(section.get(part), dict):
-            section[part] = {}
-        section = section[part]
-    section[last] = literal(value)
+        if not isinstance(section.get(name := as_known(part, map(str, section))), dict):
+            section[name] = {}
+        section = section[name]
+    section[as_known(last, map(str, section))] = literal(value)
     return yaml.safe_dump(data, sort_keys=False, allow_unicode=True)
 
 

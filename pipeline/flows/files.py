@@ -1,18 +1,19 @@
 """Gathers and checks the prompts and schemas that a flow names."""
 
-import json
 from collections.abc import Callable, Collection
 from pathlib import Path
 
-from jinja2 import TemplateSyntaxError, meta
+from jinja2 import TemplateSyntaxError, meta, nodes
 from jinja2.sandbox import SandboxedEnvironment
 
 from pipeline.errors import BadInput
 from pipeline.flows.names import is_safe_name
+from pipeline.flows.templates import checked_parts, within_limit
 from pipeline.flows.yaml_text import read_text, suggestion
 
 BUILTIN = Path(__file__).parent / "builtin"
 COMMON = BUILTIN / "common"
+MAX_INCLUDED_DEPTH = 10
 Lookup = Callable[[str], str | None]
 
 
@@ -33,38 +34,28 @@ class FlowFiles:
         self._lookup = lookup
         self.texts: dict[str, str] = {}
         self.own: dict[str, str] = {}
+        self._parts: dict[str, int] = {}  # Of each prompt that has been checked.
+        self._schemas: set[str] = set()
 
-    def add_prompt(self, name: str, *, variables: Collection[str]) -> None:
-        if name in self.texts:
+    def add_prompt(self, name: str, *, variables: Collection[str], depth: int = 0) -> None:
+        if depth > MAX_INCLUDED_DEPTH:
+            raise BadInput(f"{name} includes itself, or lies more than {MAX_INCLUDED_DEPTH} includes deep.")
+        if name in self._parts:
             return
-        try:
-            template = SandboxedEnvironment().parse(self.read(name))
-            unknown = meta.find_undeclared_variables(template) - set(variables)
-        except TemplateSyntaxError as error:
-            raise BadInput(f"{name}:{error.lineno}: {error.message}") from None
-        except RecursionError:
-            raise BadInput(f"{name} is nested too deeply.") from None
-        for variable in sorted(unknown):
-            raise BadInput(f"{name} uses '{variable}', which is not a parameter. {suggestion(variable, variables)}")
-        for included in meta.find_referenced_templates(template):
-            if included is None:
-                raise BadInput(f"{name} must name the files that it includes in quotes.")
-            self.add_prompt(included, variables=variables)
+        template, parts = _parsed(self.read(name), name, variables)
+        for include in template.find_all(nodes.Include):
+            if not (isinstance(include.template, nodes.Const) and isinstance(include.template.value, str)):
+                raise BadInput(f"{name} must name each file that it includes in quotes.")
+            self.add_prompt(include.template.value, variables=variables, depth=depth + 1)
+            parts += self._parts[include.template.value]
+        self._parts[name] = within_limit(parts, name)
 
     def add_schema(self, name: str) -> None:
-        from jsonschema import Draft202012Validator, SchemaError
+        from pipeline.flows.schemas import check_schema  # Slow to import.
 
-        try:
-            schema = json.loads(self.read(name))
-            Draft202012Validator.check_schema(schema)
-        except json.JSONDecodeError as error:
-            raise BadInput(f"{name}:{error.lineno}: This is not valid JSON: {error.msg}.") from None
-        except SchemaError as error:
-            raise BadInput(f"{name} is not a valid JSON Schema: {error.message}.") from None
-        except RecursionError:
-            raise BadInput(f"{name} is nested too deeply.") from None
-        if not isinstance(schema, dict) or schema.get("type") != "object" or not schema.get("properties"):
-            raise BadInput(f'{name} must describe an object: give it "type": "object" and "properties".')
+        if name not in self._schemas:
+            check_schema(self.read(name), name)
+            self._schemas.add(name)
 
     def read(self, name: str) -> str:
         if is_safe_name(name):
@@ -75,3 +66,17 @@ class FlowFiles:
         if name not in self.texts:
             raise BadInput(f"There is no file '{name}' beside the flow. Add it, or mend the name.")
         return self.texts[name]
+
+
+def _parsed(text: str, name: str, variables: Collection[str]) -> tuple[nodes.Template, int]:
+    try:
+        template = SandboxedEnvironment().parse(text)
+        parts = checked_parts(template, name)
+        unknown = meta.find_undeclared_variables(template) - set(variables)
+    except TemplateSyntaxError as error:
+        raise BadInput(f"{name}:{error.lineno}: {error.message}") from None
+    except (RecursionError, ValueError):
+        raise BadInput(f"{name} is nested too deeply, or holds too long a number.") from None
+    for variable in sorted(unknown):
+        raise BadInput(f"{name} uses '{variable}', which is not a parameter. {suggestion(variable, variables)}")
+    return template, parts

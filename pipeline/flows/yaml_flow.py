@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 from itertools import product
+from math import prod
 from string import Template
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from pipeline.errors import BadInput
 from pipeline.flows.conditions import Condition, Scalar
@@ -32,7 +33,9 @@ from pipeline.flows.names import NAME
 from pipeline.flows.validation import MAX_EDGES, MAX_STEPS
 from pipeline.flows.yaml_text import YamlText, parse_yaml, suggestion
 
+MAX_CHOICES = MAX_PARAMETERS = MAX_PRESETS = 100
 _one_or_many = BeforeValidator(lambda value: value if isinstance(value, list) else [value])
+AnyCase = Annotated[str, AfterValidator(str.lower)]
 WrittenCondition = Annotated[Condition, BeforeValidator(lambda text: Condition.parse(str(text)))]
 Conditions = Annotated[tuple[WrittenCondition, ...], _one_or_many]
 WrittenInput = Annotated[Input, BeforeValidator(lambda text: Input.parse(str(text)))]
@@ -55,9 +58,9 @@ class WrittenGate(Value):
 
 
 class WrittenStep(Value):
-    kind: str = "agent"
+    kind: AnyCase = "agent"
     agent: str = ""
-    model: Annotated[Tier, BeforeValidator(lambda name: TIER_ALIASES.get(str(name), name))] = "default"
+    model: Annotated[Tier, BeforeValidator(lambda name: TIER_ALIASES.get(str(name).lower(), name))] = "default"
     effort: Literal["low", "medium", "high"] = "medium"
     prompt: str = ""
     prompts: dict[str, str] = {}
@@ -65,7 +68,7 @@ class WrittenStep(Value):
     reads: Annotated[tuple[WrittenInput, ...], _one_or_many] = ()
     writes: str = ""
     reviews: bool = False
-    tools: Annotated[tuple[str, ...], _one_or_many] = ()
+    tools: Annotated[tuple[AnyCase, ...], _one_or_many] = ()
     evidence: bool = False
     memory: Annotated[tuple[Remembered, ...], _one_or_many] = ("identity",)
     surface_only: bool = False
@@ -106,8 +109,8 @@ class WrittenFlow(Value):
     budget_usd: float | None = Field(default=None, alias="budget", ge=0, allow_inf_nan=False)
     triggers: Annotated[tuple[str, ...], _one_or_many] = ()
     listed: bool = True
-    parameters: dict[str, WrittenParameter] = {}
-    presets: dict[str, Preset] = {}
+    parameters: dict[str, WrittenParameter] = Field(default={}, max_length=MAX_PARAMETERS)
+    presets: dict[str, Preset] = Field(default={}, max_length=MAX_PRESETS)
     steps: dict[str, WrittenStep] = Field(min_length=1, max_length=MAX_STEPS)
 
 
@@ -199,5 +202,7 @@ def _schema_names(pattern: str, parameters: dict[str, Parameter]) -> list[str]:
     names = template.get_identifiers()
     if not template.is_valid() or not all(name in parameters and parameters[name].choices for name in names):
         raise BadInput(f"In '{pattern}', a $name must be a parameter that has choices.")
+    if prod(len(parameters[name].choices) for name in names) > MAX_CHOICES:
+        raise BadInput(f"'{pattern}' stands for more than {MAX_CHOICES} files.")
     combinations = product(*(parameters[name].choices for name in names))
     return [template.substitute(dict(zip(names, values, strict=True))) for values in combinations if pattern]

@@ -8,10 +8,11 @@ from pipeline.llm import failures
 from pipeline.llm.chat_reply import Chunk, Completion
 from pipeline.llm.chat_request import request_body
 from pipeline.llm.errors import ModelError
-from pipeline.llm.messages import Json, OnText, Reply, Request
+from pipeline.llm.messages import Json, OnText, Reply, Request, as_text
 from pipeline.llm.service import Service
 
 STREAMED = {"stream": True, "stream_options": {"include_usage": True}}
+LONGEST_SILENCE = 600  # Seconds. A local model may read a long prompt for minutes.
 
 
 class Chat:
@@ -26,7 +27,7 @@ class Chat:
         self._limit_field = "max_completion_tokens" if url.host == "api.openai.com" else "max_tokens"
         self._http = httpx2.Client(
             headers={"Authorization": f"Bearer {service.key}"} if service.key else {},
-            timeout=httpx2.Timeout(600, connect=5),
+            timeout=httpx2.Timeout(LONGEST_SILENCE, connect=5),
             limits=httpx2.Limits(max_connections=None),
             trust_env=not service.is_local,
         )
@@ -46,7 +47,7 @@ class Chat:
             if completion.begun:
                 error.usage = completion.billed(body)
             raise
-        return completion.reply(body)
+        return Reply.model_validate(as_text(completion.reply(body).model_dump()))
 
     def _chunks(self, body: Json) -> Generator[Chunk, None, None]:
         try:
