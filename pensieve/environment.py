@@ -1,7 +1,9 @@
 """The environment variables, also read from `.env` in the workspace."""
 
+import io
 import os
 import re
+from difflib import get_close_matches
 from email.utils import parseaddr
 from ipaddress import ip_address, ip_network
 from pathlib import Path
@@ -10,6 +12,7 @@ from urllib.parse import unquote, urlsplit
 from zoneinfo import ZoneInfo
 
 import platformdirs
+from dotenv.parser import parse_stream
 from pydantic import BeforeValidator, Field, ValidationError, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
@@ -133,8 +136,27 @@ def workspace() -> Path:
     return Path(os.environ.get("PENSIEVE_HOME") or platformdirs.user_data_path("pensieve")).expanduser().resolve()
 
 
+def _check_lines(file: Path) -> None:
+    """The library passes over a line that it cannot read, and a lost key would mean running offline."""
+    if not file.is_file():
+        return
+    known = [*map(str.upper, Environment.model_fields), "PENSIEVE_HOME"]
+    for line in parse_stream(io.StringIO(file.read_text(encoding="utf-8-sig"))):
+        text, name = line.original.string, (line.key or "").upper()
+        number = line.original.line + text[: len(text) - len(text.lstrip())].count("\n")
+        if "\0" in text:
+            raise BadInput(f"{file} is not UTF-8 text. Save it again as UTF-8.")
+        if line.error or (name and line.value is None and name not in known):
+            raise BadInput(f"{file}:{number}: Write this line as NAME=value, or begin it with # for a comment.")
+        if name in known and (line.value or "").startswith(tuple("“”„‘’")):
+            raise BadInput(f"{file}:{number}: The value of {name} is in curly quotes. Remove them.")
+        if name not in known and (close := get_close_matches(name, known, n=1, cutoff=0.9)):
+            raise BadInput(f"{file}:{number}: There is no variable {name}. Did you mean {close[0]}?")
+
+
 def read_environment(home: Path) -> Environment:
     try:
+        _check_lines(home / ".env")
         return Environment(_env_file=home / ".env")
     except ValidationError as error:
         problem = error.errors()[0]

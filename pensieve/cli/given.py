@@ -12,13 +12,15 @@ from pipeline.flows.flow import Flow
 from pipeline.flows.yaml_text import read_text
 from pipeline.library.given import GivenSource, read_given
 
+NOT_MARKDOWN = (".doc", ".docx", ".odt", ".pages", ".pdf", ".rtf")
+
 
 def flow_and_brief(name_or_file: str, topic: str) -> tuple[Flow, str]:
     """With no flow named, a topic such as `/write TOPIC` chooses one."""
     if not name_or_file and (found := triggered(topic)):
         return found
     path = Path(name_or_file)
-    is_a_file = name_or_file not in builtin_paths() and (path.suffix or path.is_file())
+    is_a_file = name_or_file.lower() not in builtin_paths() and (path.suffix or path.is_file())
     flow = load_flow(path) if is_a_file else find_flow(name_or_file or "research-blog")
     for notice in flow.notices:
         say(notice)
@@ -26,6 +28,10 @@ def flow_and_brief(name_or_file: str, topic: str) -> tuple[Flow, str]:
 
 
 def draft(file: Path) -> str:
+    if file.suffix.lower() in NOT_MARKDOWN:
+        raise BadInput(
+            f"{file} is not Markdown or plain text, which a draft must be. Save or export it as one of those."
+        )
     if not (text := read_text(file)).strip():
         raise BadInput(f"{file} is empty.")
     return text
