@@ -8,7 +8,7 @@ import yaml
 from django.utils.text import slugify
 
 from memory.errors import BadMemory
-from memory.models import Note, Status
+from memory.models import WAITING, Note, Status
 from memory.notes import new_note
 from memory.wording import storable
 
@@ -43,8 +43,8 @@ def read_note(text: str, name: str, owner_id: int | None, others: str) -> Note:
             title,
             text[heading.end() :] if heading else text,
             owner_id=owner_id,
-            status=Status.FLAGGED if "flagged" in details else Status.ACTIVE,
-            reason=storable(details.get("flagged", "")),
+            status=(status := next((each for each in WAITING if each in details), Status.ACTIVE)),
+            reason=storable(details.get(status, "")),
             from_outside=details.get("from_outside") == "true",
         )
     except BadMemory as error:
@@ -63,8 +63,8 @@ def kind_of(name: str) -> str | None:
 
 def _written(note: Note) -> str:
     details: dict[str, object] = {"from_outside": True} if note.from_outside else {}
-    if note.status == Status.FLAGGED:
-        details["flagged"] = note.reason[:1000]
+    if note.status in WAITING:
+        details[str(note.status)] = note.reason[:1000]
     front_matter = f"---\n{yaml.safe_dump(details, allow_unicode=True)}---\n\n" if details else ""
     return f"{front_matter}# {note.title}\n\n{note.text}\n"
 

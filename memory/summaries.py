@@ -6,9 +6,12 @@ from datetime import date
 
 from memory import index, notes
 from memory.budget import tokens_in
-from memory.models import MAX_NOTE, MAX_TITLE, Note
-from memory.provenance import project_origin
+from memory.models import MAX_NOTE, MAX_TITLE, Note, Status
+from memory.provenance import project_of, project_origin
 from memory.wording import one_line, storable
+
+FROM_OUTSIDE = "Its run read text from outside, which may have put it there."
+_OF_A_PROJECT = re.compile(r" \(project \d+\)$")
 
 
 @dataclass(frozen=True)
@@ -21,12 +24,14 @@ class Summary:
     day: date
     from_outside: bool
 
-    def added_to(self, note_text: str) -> str:
-        """In place of the project's earlier summary, if the note still has one."""
-        earlier = rf"^## [^\n]*\(project {self.project_id}, [\d-]+\)\n\n[^\n]*\n*"
-        rest = re.sub(earlier, "", note_text, flags=re.MULTILINE).strip()
+    @property
+    def subject(self) -> str:
+        return (one_line(self.topic) or one_line(self.title))[: MAX_TITLE - 30].strip()  # Room for the project.
+
+    @property
+    def section(self) -> str:
         heading = f"## {one_line(self.title)[:MAX_TITLE]} (project {self.project_id}, {self.day})"
-        return f"{rest}\n\n{heading}\n\n{one_line(self.text).lstrip('# ')}".strip()
+        return f"{heading}\n\n{one_line(self.text).lstrip('# ')}"
 
 
 @dataclass(frozen=True)
@@ -35,12 +40,10 @@ class Condensed:
     text: str
 
 
-def note_for(summary: Summary) -> Note:
-    """The note that the summary belongs in, which may be one that is not stored yet."""
-    own = Note.objects.filter(owner=summary.owner_id, versions__origin=project_origin(summary.project_id))
-    title = one_line(summary.topic)[:MAX_TITLE] or one_line(summary.title)[:MAX_TITLE]
-    blank = notes.new_note(Note.Kind.TOPIC, title, "", owner_id=summary.owner_id)
-    return own.first() or notes.twin_of(blank) or blank
+def text_after(summary: Summary) -> str:
+    """What agents may be given on its subject once it is filed. A summary that waits is no part of that."""
+    text = _note_on(summary.subject, summary.owner_id, summary.project_id).text
+    return text if summary.from_outside else _with_section(text, summary.section, summary.project_id)
 
 
 def is_too_long(text: str, threshold: int) -> bool:
@@ -48,22 +51,66 @@ def is_too_long(text: str, threshold: int) -> bool:
 
 
 def file_summary(summary: Summary, condensed: Condensed | None = None) -> Note:
-    """A condensed text is used only if nobody has changed the note since it was made."""
+    """After outside text it waits in a note of its own, so that the note on its subject stays in use meanwhile.
+
+    A condensed text is used only if nobody has changed the note since it was made.
+    """
     index.lock()
-    note, origin = note_for(summary), project_origin(summary.project_id)
-    text, change = summary.added_to(note.text), f"Summary of project {summary.project_id}"
-    if len(text) > MAX_NOTE:
-        note = notes.new_note(
-            note.kind, f"{note.title[:90]} (project {summary.project_id})", "", owner_id=note.owner_id
-        )
-        note = notes.twin_of(note) or note
-        text = summary.added_to("")
-    note.from_outside |= summary.from_outside
-    if note.pk:
-        notes.revise(note, change, origin=origin, text=text)
-    else:
-        note.text = text
-        notes.add([note], change, origin=origin)
-    if condensed and condensed.original == text and 0 < len(storable(condensed.text)) < len(text):
+    note = _note_on(summary.subject, summary.owner_id, summary.project_id)
+    filed = _set_aside(summary) if summary.from_outside else _join(note, summary.section, summary.project_id)
+    if condensed and condensed.original == note.text and 0 < len(storable(condensed.text)) < len(note.text):
         notes.revise(note, "Condensed", text=condensed.text)
+    return filed
+
+
+def approve(note: Note, author_id: int) -> Note:
+    """Puts a note in force. A project's summary joins the note on its subject, and that one is returned."""
+    project_id = project_of(note.versions.order_by("number")[0].origin)
+    if project_id is None or not _OF_A_PROJECT.search(note.title):
+        return notes.revise(note, "Approved", author_id=author_id, status=Status.ACTIVE, reason="")
+    notes.delete(note)
+    home = _note_on(_OF_A_PROJECT.sub("", note.title), note.owner_id, project_id)
+    home.from_outside |= note.from_outside
+    return _join(home, note.text, project_id, author_id)
+
+
+def _note_on(subject: str, owner_id: int | None, project_id: int) -> Note:
+    """The note that a project's summary belongs in, which may be one that is not stored yet."""
+    own = Note.objects.filter(owner=owner_id, versions__origin=project_origin(project_id))
+    blank = notes.new_note(Note.Kind.TOPIC, subject, "", owner_id=owner_id)
+    return own.exclude(title__endswith=f"(project {project_id})").first() or notes.twin_of(blank) or blank
+
+
+def _with_section(text: str, section: str, project_id: int) -> str:
+    """In place of the project's earlier summary, if the note still has one."""
+    earlier = rf"^## [^\n]*\(project {project_id}, [\d-]+\)\n\n[^\n]*\n*"
+    return f"{re.sub(earlier, '', text, flags=re.MULTILINE).strip()}\n\n{section}".strip()
+
+
+def _join(note: Note, section: str, project_id: int, author_id: int | None = None) -> Note:
+    if len(text := _with_section(note.text, section, project_id)) > MAX_NOTE:
+        note, text = _apart(note.title, note.owner_id, project_id, note.from_outside), section
+    return _store(note, text, project_id, author_id)
+
+
+def _set_aside(summary: Summary) -> Note:
+    Note.objects.filter(status=Status.PROPOSED, versions__origin=project_origin(summary.project_id)).delete()
+    note = _apart(summary.subject, summary.owner_id, summary.project_id, from_outside=True)
+    note.status, note.reason = Status.PROPOSED, FROM_OUTSIDE
+    return _store(note, summary.section, summary.project_id)
+
+
+def _apart(subject: str, owner_id: int | None, project_id: int, from_outside: bool) -> Note:
+    note = notes.new_note(Note.Kind.TOPIC, f"{subject[: MAX_TITLE - 30]} (project {project_id})", "", owner_id=owner_id)
+    note = notes.twin_of(note) or note
+    note.from_outside |= from_outside
+    return note
+
+
+def _store(note: Note, text: str, project_id: int, author_id: int | None = None) -> Note:
+    change, origin = f"Summary of project {project_id}", project_origin(project_id)
+    if note.pk:
+        return notes.revise(note, change, author_id=author_id, origin=origin, text=text)
+    note.text = storable(text)
+    notes.add([note], change, author_id=author_id, origin=origin)
     return note

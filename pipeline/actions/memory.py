@@ -11,7 +11,7 @@ from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
 
-from memory import bundles, cellar, exchange, index, notes
+from memory import bundles, cellar, exchange, index, notes, summaries
 from memory.errors import BadMemory
 from memory.models import Entry, MemoryQuerySet, Note, Status
 from memory.wording import known_kind
@@ -119,7 +119,9 @@ def move_note(note_id: int, *, owner: User | None, by: User) -> Note:
 
 
 def approve_note(note_id: int, *, by: User) -> Note:
-    return _change_note(note_id, by, "Approved", status=Status.ACTIVE, reason="")
+    with _changing(by, "note"):
+        _record(by, f"note {note_id}", "Approved")
+        return summaries.approve(find_note(note_id, by=by), by.pk)
 
 
 def forget_note(note_id: int, *, by: User) -> None:

@@ -11,7 +11,7 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404
 
 from memory.identity import rules_for
-from memory.models import Note, Status
+from memory.models import WAITING, Note
 from memory.rules import STOCK_PHRASES
 from pipeline.actions import memory as actions
 from pipeline.admin.base import DeskAdmin, Request, action, done, errors_on, page, paginate, posted, render
@@ -99,8 +99,8 @@ class NoteAdmin(DeskAdmin):
 
     @action("<int:pk>/approve/", CHANGE)
     def approve(self, request: Request, pk: int) -> HttpResponse:
-        actions.approve_note(_note(request, pk).pk, by=request.user)
-        return done(request, "It is in force again.")
+        note = actions.approve_note(_note(request, pk).pk, by=request.user)
+        return done(request, "Approved.", "admin:memory_note_change", note.pk)
 
     @action("<int:pk>/forget/", CHANGE)
     def forget(self, request: Request, pk: int) -> HttpResponse:
@@ -119,7 +119,7 @@ def _previews(request: Request) -> QuerySet[Note]:
 
 
 def _tab(request: Request, tab: str, **context: Any) -> HttpResponse:
-    flagged = actions.visible_notes(request.user).filter(status=Status.FLAGGED).count()
+    flagged = actions.visible_notes(request.user).filter(status__in=WAITING).count()
     template = f"desk/memory/{tab}.html"
     return render(request, template, title="Voice and notes", help="memory", tab=tab, flagged=flagged, **context)
 

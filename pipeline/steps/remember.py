@@ -9,7 +9,7 @@ from memory.edits import Edit
 from memory.errors import BadMemory
 from memory.models import Entry, Status
 from memory.provenance import project_origin
-from memory.summaries import Condensed, Summary, file_summary, is_too_long, note_for
+from memory.summaries import FROM_OUTSIDE, Condensed, Summary, file_summary, is_too_long, text_after
 from pipeline.llm.errors import ModelError
 from pipeline.models import Event
 from pipeline.models.connections import in_transaction
@@ -20,7 +20,6 @@ from pipeline.steps.wording import counted
 
 MOST_ENTRIES = 5
 LONGEST_CONDENSED = 5000  # Tokens.
-FROM_OUTSIDE = "Its run read text from outside, which may have put it there."
 FROM_EDITS = "An editor's edits suggest it."
 
 
@@ -87,7 +86,7 @@ def _summary(assignment: Assignment, history: History, lessons: Lessons) -> Summ
 
 
 def _condensed(assignment: Assignment, summary: Summary) -> Condensed | None:
-    text = summary.added_to(in_transaction(note_for)(summary).text)
+    text = in_transaction(text_after)(summary)
     threshold = assignment.config.memory.topic_summarize_threshold
     if not is_too_long(text, threshold):
         return None
@@ -99,7 +98,7 @@ def _account(learnt: int, waiting: int, summary: Summary | None) -> str:
     parts = [
         f"Added {counted(learnt, 'entry', 'entries')} to the Cellar." if learnt else "",
         f"Proposed {counted(waiting, 'entry', 'entries')} for approval." if waiting else "",
-        "Added a summary to topic memory." if summary else "",
+        f"Added a summary to topic memory{', for approval' if summary.from_outside else ''}." if summary else "",
     ]
     return " ".join(filter(None, parts)) or "Nothing new to remember."
 

@@ -189,7 +189,7 @@ def restore_note(note_id: Id, version: int) -> None:
 
 @notes.command("approve")
 def approve_note(note_id: Id) -> None:
-    """Put a flagged note back in force."""
+    """Put in force a summary that waits, or a flagged note."""
     with workspace():
         from pensieve.cli.memories import actions, note_line, operator
 
