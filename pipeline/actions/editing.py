@@ -11,6 +11,7 @@ from pipeline.actions.permissions import require_permission, storable, typed
 from pipeline.actions.runs import attach, locked_run, require_at_rest
 from pipeline.actions.starting import MAX_DRAFT
 from pipeline.agents.output import InvalidOutput, read_output
+from pipeline.citations.links import addresses_in
 from pipeline.citations.typos import is_typo
 from pipeline.engine import moves
 from pipeline.engine.staleness import check_again
@@ -147,6 +148,8 @@ def _new_sentences(run: Run, old: str, text: str) -> str:
     new = [each for each in sentences if " ".join(each.split()) not in seen]
     gone = [each for paragraph in Paragraphs(old).texts() for each in split_sentences(paragraph) if each not in text]
     gone = [each for each in gone if " ".join(each.split()) in seen] if len(new) * len(gone) < MOST_COMPARISONS else []
+    if inherited := addresses_in(old).keys():  # The audit fetches a person's links, and must never fetch an agent's.
+        new = [each for each in new if inherited.isdisjoint(addresses_in(each))]
     return "\n\n".join(each for each in new if not any(is_typo(was, each) for was in gone))
 
 

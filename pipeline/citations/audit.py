@@ -34,8 +34,9 @@ def audit(
     pieces = read_article(markdown, math=math)
     if own_text is None:
         pieces = _without_furniture(pieces, sources)
-    own = _own_words(own_statements(pieces) if own_text is None else read_article(own_text, math=math))
-    cases = open_cases(pieces, sources, own, by_anyone=own_text is None)
+    own_pieces = own_statements(pieces) if own_text is None else read_article(own_text, math=math)
+    own, own_links = _own_words(own_pieces), {target for piece in own_pieces for target in piece.cites}
+    cases = open_cases(pieces, sources, own, own_links=own_links, by_anyone=own_text is None)
     questions = {at: ask_about(case.claim, case.sources) for at, case in enumerate(cases) if case.needs_judging}
     causes = {comparable(address): cause for address, cause in failures.items()}
     checked = _rule(cases, _ask(judge, questions), own, sources, causes)

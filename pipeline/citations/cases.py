@@ -1,6 +1,6 @@
 """What code can establish about each piece of an article before any judge sees it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -42,18 +42,26 @@ class Case:
 
 
 def open_cases(
-    pieces: Sequence[Claim], sources: Mapping[str, SourceText], own: Snapshot, *, by_anyone: bool = False
+    pieces: Sequence[Claim],
+    sources: Mapping[str, SourceText],
+    own: Snapshot,
+    *,
+    own_links: Collection[str] = (),
+    by_anyone: bool = False,
 ) -> list[Case]:
     by_address = ids_by_address(sources)
     by_id = {source for source in sources if sources[source].has_known_id}
     targets = {target for piece in pieces for target in piece.cites + piece.covered_by}
     ids = {target: target if target in by_id else by_address.get(comparable(target)) for target in targets}
+    # A model is shown no anchors. One of its making could carry private text to the page's script.
+    forged = set() if by_anyone else {each for each in targets if each.partition("#")[2] and each not in own_links}
+    ids |= dict.fromkeys(forged)
     cited = [sources[source].snapshot for source in set(ids.values()) if source]
     known = [*(source.snapshot for source in sources.values()), own]
 
     def is_mentioned(piece: Claim, target: str) -> bool:
         holders = [*cited, own] if piece.place == "image" else cited
-        return target in piece.bare and any(snapshot.mentions(target) for snapshot in holders)
+        return target in piece.bare and target not in forged and any(snapshot.mentions(target) for snapshot in holders)
 
     def open_case(piece: Claim) -> Case:
         named = dict.fromkeys(piece.cites + piece.covered_by)

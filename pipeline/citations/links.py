@@ -22,9 +22,14 @@ def links_by_people(pieces: Iterable[Claim], own_text: str) -> list[str]:
     """As the person spelt them. A model could put anything that it has read into an address of its own making."""
     if not (linked := web_links(pieces)):
         return []
-    written = {comparable(address): _fetchable(address) for _, address in find_addresses(own_text)}
-    written |= web_links(read_article(own_text))
+    written = addresses_in(own_text)
     return [written[address] for address in linked if address in written]
+
+
+def addresses_in(markdown: str) -> dict[str, str]:
+    """Linked or not, each under its comparable form."""
+    bare = {comparable(address): _fetchable(address) for _, address in find_addresses(markdown)}
+    return bare | web_links(read_article(markdown))
 
 
 def references_to(titles: Sequence[str], markdown: str) -> list[tuple[str, ...]]:

@@ -5,13 +5,14 @@ from itertools import chain, zip_longest
 
 from pipeline.agents.web import Retrieval
 from pipeline.citations.audit import Audit, CheckedClaim, Judge, SourceText
-from pipeline.citations.claims import Claim
+from pipeline.citations.claims import Claim, read_article
 from pipeline.citations.leads import find_leads
 from pipeline.citations.names import asserted_figures
 from pipeline.citations.sources import ids_by_address
 from pipeline.citations.stored import as_claim, page_as_text
 from pipeline.citations.verdicts import Lead
 from pipeline.citations.voice import own_statements
+from pipeline.citations.wording import Wording
 from pipeline.models import ClaimCheck, Source
 from pipeline.models.connections import in_transaction
 from pipeline.steps.assignment import Assignment
@@ -22,6 +23,7 @@ from pipeline.threads import side_by_side
 MOST_CLAIMS = 12  # Each costs a search.
 PAGES_PER_CLAIM = 3
 WORDS_PER_QUERY = 30
+WITHHELD = "Sentences that may rest on a private source were not sent to the web. Mark it as public to allow that."
 
 Leads = dict[str, tuple[Lead, ...]]  # By a claim's identity.
 
@@ -39,7 +41,9 @@ def with_leads(
     found, errors = _look(assignment, new[:MOST_CLAIMS], sources, judge, may_search=may_search)
     leads |= found
     claims = tuple(claim.model_copy(update={"leads": leads.get(claim.identity)}) for claim in audit.claims)
-    return Audit(claims=claims), _note(len(wanted), len(new[MOST_CLAIMS:]), errors, may_search=may_search)
+    note = _note(len(wanted), len(new[MOST_CLAIMS:]), errors, may_search=may_search)
+    is_withheld = may_search and not all(_queries(assignment, [claim for claim, _ in wanted.values()]))
+    return Audit(claims=claims), f"{note} {WITHHELD}" if is_withheld else note
 
 
 def _wanting_a_source(audit: Audit, pieces: Sequence[Claim]) -> dict[str, tuple[CheckedClaim, Claim]]:
@@ -65,9 +69,7 @@ def _look(
     *,
     may_search: bool,
 ) -> tuple[Leads, list[str]]:
-    # What rests on a private source is not for a search service to read.
-    private = {source.cite_id for source in assignment.sources if not source.public}
-    queries = [_query(claim) if may_search and private.isdisjoint(claim.sources) else "" for claim, _ in wanted]
+    queries = _queries(assignment, [claim for claim, _ in wanted]) if may_search else [""] * len(wanted)
     hits, errors = _search(assignment, queries, known=ids_by_address(sources))
     retrievals = side_by_side(assignment.web.fetch, dict.fromkeys(chain(*hits.values())), at_once=32)
     held = {source.digest for source in sources.values()}
@@ -85,6 +87,16 @@ def _look(
         for (claim, _), query, leads in found
         if leads or query not in errors  # A search that failed has not shown that there is nothing.
     }, list(dict.fromkeys(errors.values()))
+
+
+def _queries(assignment: Assignment, claims: Sequence[CheckedClaim]) -> list[str]:
+    """Empty for what may rest on a private source: any sentence of an agent that could read one, cited or not."""
+    private = {source.cite_id for source in assignment.sources if not source.public}
+    own = Wording(piece.text for piece in read_article(assignment.own_text)) if private else None
+    return [
+        _query(claim) if not own or (own.holds(claim.text) and private.isdisjoint(claim.sources)) else ""
+        for claim in claims
+    ]
 
 
 def _query(claim: CheckedClaim) -> str:

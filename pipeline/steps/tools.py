@@ -10,6 +10,8 @@ from pipeline.agents.agent import AgentTool
 from pipeline.agents.briefing import present_excerpt, present_note
 from pipeline.agents.conversation import ToolError
 from pipeline.agents.journal import finished_call
+from pipeline.citations.stored import as_text
+from pipeline.citations.wording import words_of
 from pipeline.llm.messages import Json, Tool
 from pipeline.models import Call
 from pipeline.models.connections import in_transaction
@@ -20,6 +22,7 @@ from pipeline.steps.gathering import adopt
 from pipeline.web.urls import canonical_url
 
 PASSAGE_WORDS = 1200
+QUOTED_WORDS = 5
 _ADDRESS = re.compile(r"https?://[^\s<>\"]+")
 
 
@@ -28,12 +31,14 @@ class Toolbox(FileTools):
         super().__init__(assignment)
         self._sources = {source.pk: source for source in assignment.sources}
         self._lock = threading.Lock()
-        given = [assignment.brief, assignment.own_text, *(source.url for source in assignment.sources)]
+        given = [assignment.own_text, *(source.url for source in assignment.sources)]
         written = [url for text in given for url in _ADDRESS.findall(text)]
         # An address of the model's own making could carry private text to whoever planted the idea.
         self._known_urls = {canonical_url(each) for url in written for each in (url, url.rstrip(".,;:!?)"))}
 
     def web_search(self, query: str) -> str:
+        if self._quotes_private_text(query):
+            raise ToolError("Queries leave this machine, and this one quotes a private source. Use general terms.")
         searches = self._assignment.web.search([query], "en")
         if all(search.call.error for search in searches):
             raise ToolError(searches[0].call.error)
@@ -66,6 +71,12 @@ class Toolbox(FileTools):
         # Journalled, since memory may change before a replay.
         call = self._assignment.agent.journal.once(Call.Kind.TOOL, "search_topics", {"query": query}, search, free=True)
         return str(json.loads(call.reply)["notes"]) or "No note is about that."
+
+    def _quotes_private_text(self, query: str) -> bool:
+        words = words_of(query)
+        runs = [" ".join(words[at : at + QUOTED_WORDS]) for at in range(len(words) - QUOTED_WORDS + 1)]
+        private = [as_text(source).snapshot.wording for source in self._assignment.sources if not source.public]
+        return any(wording.holds(run) for wording in private for run in runs)
 
 
 DESCRIPTIONS = {
