@@ -96,8 +96,11 @@ def _value(field: str, written: str) -> Any:
     if is_prose and not as_written.startswith(('"', "'", "|", ">")):
         return as_written  # YAML would cut it at " #", or make a list of "[Draft]".
     with suppress(yaml.YAMLError, RecursionError):
+        entry = f"value: {written.expandtabs(2)}"
+        if any(isinstance(event, yaml.AliasEvent) for event in yaml.parse(entry, yaml.BaseLoader)):
+            return as_written  # A few aliases can stand for more than the memory holds.
         # BaseLoader builds only strings, lists and mappings: "no" and "1.10" stay as they are.
-        value = yaml.load(f"value: {written.expandtabs(2)}", yaml.BaseLoader)["value"]
+        value = yaml.load(entry, yaml.BaseLoader)["value"]
         if value or not (field == "tags" and re.match(r"#\S", as_written)):
             return "" if as_written in ("null", "~") else value
     return as_written

@@ -12,6 +12,7 @@ from collections.abc import Sequence
 from functools import cache, lru_cache
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode
 from mdit_py_plugins.dollarmath import dollarmath_plugin
@@ -21,6 +22,10 @@ from publishing.errors import BadArticle
 from publishing.syntax import article_rules
 
 MAX_DEPTH = 50
+# In one paragraph, heading or cell. Reading one takes time that grows faster than its length.
+MAX_CHARACTERS = 100_000
+MAX_BRACKETS = 2000
+MAX_BRACKETS_IN_ALL = 20_000
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 
@@ -58,12 +63,25 @@ def _parser(math: bool) -> MarkdownIt:
     # markdown-it silently skips whatever lies deeper than maxNesting, so our own limit must come first.
     parser = MarkdownIt("commonmark", {"html": False, "maxNesting": MAX_DEPTH + 2})
     parser.enable(["table", "strikethrough"]).use(article_rules)
+    parser.core.ruler.before("inline", "limits", _refuse_huge_paragraphs)
     parser.use(footnote_plugin, inline=False, move_to_end=False)  # Moving them drops the unused notes.
     if math:
         strict = dict.fromkeys(["allow_labels", "allow_space", "allow_digits", "allow_blank_lines"], False)
         parser.use(dollarmath_plugin, double_inline=True, **strict)
     parser.parse("Rules are compiled\non first use, which two threads must not share.")
     return parser
+
+
+def _refuse_huge_paragraphs(state: StateCore) -> None:
+    paragraphs = [token for token in state.tokens if token.type == "inline"]
+    if sum(token.content.count("[") for token in paragraphs) > MAX_BRACKETS_IN_ALL:
+        raise BadArticle(f"The text has over {MAX_BRACKETS_IN_ALL:,} links and square brackets. Divide it.")
+    for token in paragraphs:
+        if len(token.content) > MAX_CHARACTERS or token.content.count("[") > MAX_BRACKETS:
+            raise BadArticle(
+                f"The paragraph at line {(token.map or [0])[0] + 1} has over {MAX_CHARACTERS:,} characters or "
+                f"{MAX_BRACKETS:,} square brackets. Divide it with blank lines."
+            )
 
 
 def _refuse_deep_nesting(tokens: Sequence[Token], depth: int = 0, line: int = 0) -> None:

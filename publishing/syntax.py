@@ -30,7 +30,7 @@ def _citation(state: StateInline, silent: bool) -> bool:
     adjoins = not state.pending and state.tokens and state.tokens[-1].type == "citation"
     token = state.tokens[-1] if adjoins else state.push("citation", "", 0)
     token.content += match[0]
-    token.meta["ids"] = list(dict.fromkeys(re.findall(r"S[0-9]+", token.content)))
+    token.meta["ids"] = list(dict.fromkeys([*token.meta.get("ids", ()), *re.findall(r"S[0-9]+", match[0])]))
     state.pos = match.end()
     return True
 

@@ -91,12 +91,13 @@ class _Reader:
         starts = [-1, *(start for start, _ in spans[1:]), len(inline.text)]
         pieces: list[Claim] = []
         for (start, end), low, high in zip(spans, starts, starts[1:], strict=False):
-            marks = [mark for mark in inline.marks if low < mark.position <= high]
+            marks = inline.marks_in(low, high)
             piece = self._piece(inline, start, end, marks, "reference" if _points(inline, start, end, place) else place)
             if pieces and not piece.is_claim:
                 pieces[-1] = replace(pieces[-1], cites=tuple(dict.fromkeys(pieces[-1].cites + piece.cites)))
             pieces.append(piece)
-        closing = [mark for mark in inline.marks if not re.search(r"\w", inline.checkable[mark.position :])]
+        ending = len(re.split(r"\w", inline.checkable[::-1], maxsplit=1)[0])
+        closing = inline.marks_in(len(inline.text) - ending - 1, len(inline.text))
         yield from _captions(inline)
         yield from _cover(pieces, self.references.resolve(mark for mark in closing if mark.kind != "bare"))
 

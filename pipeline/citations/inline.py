@@ -1,6 +1,7 @@
 """A run of inline Markdown as plain text, with its citations lifted out and their positions kept."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
@@ -11,6 +12,7 @@ from pipeline.citations.addresses import find_addresses
 
 HIDDEN = "\ufffc"
 
+_MOST_IN_A_MARKER = 50
 _NUMBERS = r"[1-9]\d{0,2}(?: ?[,–-] ?[1-9]\d{0,2})*"
 _MARKER = re.compile(rf"(\[(?:{_NUMBERS}|\^[^\]\s]{{1,40}}|[Ss]\d+[^\]\[]{{0,40}})\])")
 _MARK_AS_LINK_TEXT = re.compile(r"\[\^?\d{1,3}\]|\^\d{1,3}|S\d+")
@@ -47,14 +49,19 @@ class Inline:
     breaks: list[int] = field(default_factory=list)
 
     def line_at(self, position: int) -> int:
-        return self.line + sum(start <= position for start in self.breaks)
+        return self.line + bisect_right(self.breaks, position)
 
     def unlinked(self, start: int = 0, end: int | None = None) -> str:
         """The checkable text of a span, without the words of its links."""
-        text = self.checkable
+        letters = list(self.checkable[start:end])
         for link_start, link_end in self.links:
-            text = text[:link_start] + HIDDEN * (link_end - link_start) + text[link_end:]
-        return text[start:end].replace(HIDDEN, "")
+            for position in range(max(link_start, start), min(link_end, start + len(letters))):
+                letters[position - start] = HIDDEN
+        return "".join(letters).replace(HIDDEN, "")
+
+    def marks_in(self, after: int, upto: int) -> list[Mark]:
+        low, high = (bisect_right(self.marks, each, key=lambda mark: mark.position) for each in (after, upto))
+        return self.marks[low:high]
 
 
 def read_inline(nodes: Iterable[SyntaxTreeNode], line: int, *, quoted: bool = False) -> Inline:
@@ -175,7 +182,8 @@ class _Reader:
     def _cut_at(self, end: int) -> None:
         inline = self.inline
         inline.text, inline.checkable = inline.text[:end], inline.checkable[:end]
-        inline.marks = [mark._replace(position=end) if mark.position > end else mark for mark in inline.marks]
+        kept = bisect_right(inline.marks, end, key=lambda mark: mark.position)
+        inline.marks[kept:] = [mark._replace(position=end) for mark in inline.marks[kept:]]
 
     def _in_quotation(self) -> bool:
         text = self.inline.checkable
@@ -187,4 +195,6 @@ def _each_marker(marker: str) -> list[str]:
     if not marker[1].isdigit():
         return [marker]
     ranges = [[int(number) for number in re.findall(r"\d+", part)] for part in marker.split(",")]
+    if sum(max(ends) - min(ends) + 1 for ends in ranges) > _MOST_IN_A_MARKER:
+        return [marker]  # Which leads nowhere, and is reported.
     return [f"[{number}]" for ends in ranges for number in range(min(ends), max(ends) + 1)]

@@ -54,10 +54,9 @@ def _reading(html: str) -> Reading:
 
 def names(value: object) -> str:
     """People or organisations, given as a string, a record with a name, or a list of either."""
-    if isinstance(value, list):
-        return "; ".join(dict.fromkeys(filter(None, map(names, value))))
-    name = value.get("name") if isinstance(value, dict) else value
-    return name if isinstance(name, str) else ""
+    listed = value if isinstance(value, list) else [value]  # Not lists within it, which YAML can make endless.
+    found = (each.get("name") if isinstance(each, dict) else each for each in listed)
+    return "; ".join(dict.fromkeys(name for name in found if name and isinstance(name, str)))
 
 
 def _meta_tags(tree: HTMLTree) -> dict[str, list[str]]:

@@ -1,5 +1,6 @@
 import re
 from contextlib import suppress
+from dataclasses import asdict
 
 import yaml
 from markdown_it import MarkdownIt
@@ -9,14 +10,25 @@ from pipeline.web.readers import markup
 from pipeline.web.readers.dates import iso_date
 from pipeline.web.readers.decoding import decode_text
 from pipeline.web.readers.html import names
+from pipeline.web.readers.isolation import parse_apart, serve
 from pipeline.web.readers.reading import Reading
 
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?\n)(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
+# Beyond these, parsing can take seconds, and would hold up every other thread.
+_MOST_CHARACTERS_IN_PROCESS = 100_000
+_MOST_BRACKETS_IN_PROCESS = 5000
 _PARSER = MarkdownIt("js-default", {"html": True}).use(footnote_plugin)
 
 
 def read(data: bytes, content_type: str) -> Reading:
-    fields, body = _split("\n".join(decode_text(data, content_type).splitlines()))
+    text = "\n".join(decode_text(data, content_type).splitlines())
+    if len(text) > _MOST_CHARACTERS_IN_PROCESS or text.count("[") + text.count("<") > _MOST_BRACKETS_IN_PROCESS:
+        return Reading(**parse_apart(__name__, text.encode()))
+    return _reading(text)
+
+
+def _reading(text: str) -> Reading:
+    fields, body = _split(text)
     tree = markup.parse(f"<body>{_PARSER.render(body)}")
     return Reading(
         markup.visible_text(tree),
@@ -36,3 +48,7 @@ def _split(source: str) -> tuple[dict[str, object], str]:
             if isinstance(fields, dict):
                 return {key.lower(): value for key, value in fields.items()}, source[block.end() :]
     return {}, source
+
+
+if __name__ == "__main__":
+    serve(lambda data: asdict(_reading(data.decode())))
