@@ -3,6 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cache
 
 _SATURATION = 1.2
 _LENGTH_WEIGHT = 0.75
@@ -31,18 +32,19 @@ def scores_across(indexes: Sequence[Index], query: Iterable[str]) -> list[dict[i
     documents = sum(len(index.lengths) for index in indexes)
     usual_length = sum(index.total_length for index in indexes) / max(documents, 1)
     results: list[dict[int, float]] = [{} for _ in indexes]
+    weight = cache(lambda count, length: term_weight(count, length / usual_length))
     for term in dict.fromkeys(query):
         holders = sum(len(index.postings.get(term, ())) for index in indexes)
         worth = rarity(holders, documents)
         for index, scores in zip(indexes, results, strict=True):
+            lengths = index.lengths
             for position, count in index.postings.get(term, ()):
-                weight = term_weight(count, index.lengths[position] / usual_length)
-                scores[position] = scores.get(position, 0.0) + worth * weight
+                scores[position] = scores.get(position, 0.0) + worth * weight(count, lengths[position])
     return results
 
 
 def best_first(scores: dict[int, float]) -> list[int]:
-    return sorted(scores, key=lambda position: (-scores[position], position))
+    return sorted(sorted(scores), key=scores.__getitem__, reverse=True)  # Of equals, the earlier comes first.
 
 
 def rarity(holders: int, documents: int) -> float:

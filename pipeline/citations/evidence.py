@@ -7,7 +7,7 @@ from itertools import chain, islice
 from memory.ranking import best_first
 from memory.words import count_words, terms
 from pipeline.citations.claims import Claim
-from pipeline.citations.figures import MONTH, find_figures, stated_figures
+from pipeline.citations.figures import MONTH, Figure, find_figures, stated_figures
 from pipeline.citations.names import names_a_part
 from pipeline.citations.questions import Excerpt, Question, Sentence
 from pipeline.citations.sources import Snapshot, SourceText
@@ -24,6 +24,7 @@ _PLAIN_SHARE_OF_TERMS = 0.7
 _RIVALS = 3
 _NEIGHBOUR_WEIGHT = 0.3
 _CONTEXT_WEIGHT = 0.2
+_NEAR_THE_TOP = 10
 _SEARCHED_FOR_FIGURES = 100
 _WORDS_OF_CONTEXT = 40
 _LONGEST_CONTEXT = 300
@@ -123,12 +124,12 @@ def _holding_figures(claim: str, snapshot: Snapshot, ranked: list[int]) -> Itera
             holders = (number for number, _ in snapshot.index.postings.get(figure.text, ()))
             yield from islice((number for number in holders if numbered.match(snapshot.sentences[number])), 2)
         elif not figure.is_casual:
-            holders = (
-                number
-                for number in ranked[:_SEARCHED_FOR_FIGURES]
-                if any(map(figure.is_stated_by, stated_figures(snapshot.sentences[number])))
-            )
-            yield from islice(holders, 2)
+            near = list(islice(_stating(figure, snapshot, ranked[:_NEAR_THE_TOP]), 2))
+            yield from near or islice(_stating(figure, snapshot, ranked[_NEAR_THE_TOP:_SEARCHED_FOR_FIGURES]), 2)
+
+
+def _stating(figure: Figure, snapshot: Snapshot, numbers: Sequence[int]) -> Iterator[int]:
+    return (number for number in numbers if any(map(figure.is_stated_by, stated_figures(snapshot.sentences[number]))))
 
 
 def _datelines(snapshot: Snapshot) -> Iterator[int]:

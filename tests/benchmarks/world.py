@@ -69,7 +69,7 @@ def page(number):
         heading = f"<h2>On {rng.choice(SUBJECTS)}</h2>" if len(blocks) % 5 == 0 else ""
         sentences = [fact(rng) if rng.random() < 0.6 else remark(rng) for _ in range(rng.randint(3, 5))]
         blocks.append(f"{heading}<p>{escape(' '.join(sentences))}</p>")
-    title = f"Grid batteries and {SUBJECTS[number % len(SUBJECTS)]}, report {'ABCDE'[number // len(SUBJECTS)]}"
+    title = f"Grid batteries and {SUBJECTS[number % len(SUBJECTS)]}, report {'ABCDE'[number // len(SUBJECTS) % 5]}"
     menu = "".join(
         f'<li><a href="/reports/{other}">Another report on grid batteries</a></li>' for other in range(PAGES)
     )

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import pairwise
 from statistics import median
 
@@ -48,6 +49,7 @@ def _is_long(line: str) -> bool:
     return len(line.encode()) >= _NARROWEST and not _is_row(line)  # In bytes, since a Chinese character says more.
 
 
+@lru_cache(maxsize=32_768)  # It is slow, and is asked of each line several times.
 def _is_row(line: str) -> bool:
     return bool(_COLUMNS.search(line[:200]))
 
