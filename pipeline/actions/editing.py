@@ -11,20 +11,16 @@ from pipeline.actions.permissions import require_permission, storable, typed
 from pipeline.actions.runs import attach, locked_run, require_at_rest
 from pipeline.actions.starting import MAX_DRAFT
 from pipeline.agents.output import InvalidOutput, read_output
-from pipeline.citations.links import addresses_in
-from pipeline.citations.typos import is_typo
 from pipeline.engine import moves
 from pipeline.engine.staleness import check_again
 from pipeline.errors import BadInput, InvalidTransition, NotFound
 from pipeline.flows.kinds import KINDS
 from pipeline.flows.yaml_text import suggestion
 from pipeline.library.given import GivenSource, kept
-from pipeline.library.sentences import split_sentences
 from pipeline.models import Artifact, Event, Run, Source
 from pipeline.steps.assignment import TOPIC
+from pipeline.steps.authorship import own_words
 from pipeline.steps.paragraphs import Paragraphs, locked_in
-
-MOST_COMPARISONS = 10_000  # Beyond this, an edit is no mending of typos.
 
 
 class Conflict(InvalidTransition):
@@ -47,7 +43,8 @@ def edit_artifact(run_id: int, name: str, text: str, *, replaces: int | None, by
     if text.strip() == current.text.strip():
         return current
 
-    return _save(run, current, text, _new_sentences(run, current.text, text), by)
+    by_agents = run.project.artifacts.filter(written="").values_list("text", flat=True)
+    return _save(run, current, text, own_words(text, current.text, by_agents), by)
 
 
 @transaction.atomic
@@ -138,19 +135,6 @@ def _checked_text(run: Run, name: str, text: str) -> str:
         return json.dumps(read_output(text, schema or {"type": "object"}), indent=2, ensure_ascii=False)
     except InvalidOutput as problem:
         raise BadInput(f"{name} cannot be saved: {problem}.") from None
-
-
-def _new_sentences(run: Run, old: str, text: str) -> str:
-    """Only these are the editor's own words. Mending one comma must not make an agent's figures theirs."""
-    by_agents = run.project.artifacts.filter(written="").values_list("text", flat=True)
-    seen = " ".join(" ".join(by_agents).split())
-    sentences = (each for paragraph in Paragraphs(text).texts() for each in split_sentences(paragraph))
-    new = [each for each in sentences if " ".join(each.split()) not in seen]
-    gone = [each for paragraph in Paragraphs(old).texts() for each in split_sentences(paragraph) if each not in text]
-    gone = [each for each in gone if " ".join(each.split()) in seen] if len(new) * len(gone) < MOST_COMPARISONS else []
-    if inherited := addresses_in(old).keys():  # The audit fetches a person's links, and must never fetch an agent's.
-        new = [each for each in new if inherited.isdisjoint(addresses_in(each))]
-    return "\n\n".join(each for each in new if not any(is_typo(was, each) for was in gone))
 
 
 def _save(run: Run, current: Artifact, text: str, written: str, by: User) -> Artifact:

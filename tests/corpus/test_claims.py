@@ -127,7 +127,7 @@ def tokens(asked):
 
 
 def test_a_claim_with_a_source_of_its_own_makes_a_small_prompt(check, newsroom, rows, monkeypatch):
-    monkeypatch.setattr("pipeline.steps.audit_judge.batches", lambda questions: [[each] for each in questions])
+    monkeypatch.setattr("pipeline.citations.asking.batches", lambda questions: [[each] for each in questions])
 
     check(claimed(rows))
 
