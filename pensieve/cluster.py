@@ -5,6 +5,7 @@ import multiprocessing
 import os
 import signal
 import time
+from typing import cast
 
 from django.conf import settings
 from django.db import Error, connection
@@ -27,7 +28,8 @@ def lead_cluster(supervisor: int) -> None:
     ensure_schedules()
     connection.close()
     head, parts_started = os.getpid(), multiprocessing.RawValue("i", 0)
-    parts = settings.Q_CLUSTER["workers"] + 2  # And a pusher and a monitor.
+    workers = cast(int, settings.Q_CLUSTER["workers"])
+    parts = workers + 2  # And a pusher and a monitor.
 
     def count_part() -> None:
         """The sentinel replaces a lost part and tells no one, but it has to fork to do so."""
@@ -35,7 +37,7 @@ def lead_cluster(supervisor: int) -> None:
             parts_started.value += 1
 
     os.register_at_fork(after_in_parent=count_part)
-    pulses = Pulses(settings.Q_CLUSTER["workers"], most_missed=round(settings.LEASE_SECONDS / CHECK_SECONDS))
+    pulses = Pulses(workers, most_missed=round(settings.LEASE_SECONDS / CHECK_SECONDS))
     post_spawn.connect(pulses.start)
     cluster = Cluster()
     signal.signal(signal.SIGTERM, lambda *_: os.killpg(0, signal.SIGKILL))

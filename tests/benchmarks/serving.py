@@ -66,6 +66,7 @@ def measure(desk, shell, runs, answering):
     shell.python(START.format(runs=runs))
     eventually(lambda: statuses(shell) == {"running": runs}, 300)
     waiting = peak = megabytes(processes)
+    print({"waiting_mb": waiting}, flush=True)
     answering.set()
     while "running" in statuses(shell):
         desk.web.get("/admin/now/")
