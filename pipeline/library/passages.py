@@ -124,7 +124,7 @@ def _prepare(text: str, size: int) -> _Prepared:
         return _indexed(text, size)
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=256)
 def _indexed(text: str, size: int) -> _Prepared:
     passages = list(_passages(text, size))
     # A paragraph is about its heading, even where it does not repeat the word.

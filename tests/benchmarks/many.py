@@ -99,7 +99,7 @@ def main(count=200):
             eventually(desk.worker_is_alive)
             processes = desk.processes()
             api = httpx2.Client(
-                base_url=f"{desk.url}/api/v1/",
+                base_url=desk.web.base_url.join("/api/v1/"),
                 headers={"Authorization": f"Bearer {token}"},
                 timeout=120,
                 trust_env=False,
