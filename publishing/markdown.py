@@ -22,6 +22,7 @@ from publishing.errors import BadArticle
 from publishing.syntax import article_rules
 
 MAX_DEPTH = 50
+MAX_LINES = 50_000
 # In one paragraph, heading or cell. Reading one takes time that grows faster than its length.
 MAX_CHARACTERS = 100_000
 MAX_BRACKETS = 2000
@@ -33,6 +34,8 @@ _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 @lru_cache(maxsize=8)
 def parse(text: str, *, math: bool = False) -> SyntaxTreeNode:
     """A step reads one text several times over, so the tree is shared, and must not be changed."""
+    if text.count("\n") > MAX_LINES:
+        raise BadArticle(f"The text has over {MAX_LINES:,} lines. Divide it.")
     tokens = _parser(math).parse(text.removeprefix("\ufeff"))
     _refuse_deep_nesting(tokens)
     return SyntaxTreeNode(tokens)

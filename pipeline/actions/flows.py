@@ -17,7 +17,7 @@ from pipeline.models import Event, StoredFlow
 
 def find_flow(name: str) -> Flow:
     """By name, never by path."""
-    if name.lower() in builtin_paths():
+    if as_known(name, builtin_paths()) in builtin_paths():
         return builtin_flow(name)
     return _stored(name, others=list(builtin_paths())).compiled()
 

@@ -69,6 +69,7 @@ class FlowFiles:
 
 
 def _parsed(text: str, name: str, variables: Collection[str]) -> tuple[nodes.Template, int]:
+    within_limit(text.count("{{") + text.count("{%"), name)
     try:
         template = SandboxedEnvironment().parse(text)
         parts = checked_parts(template, name)

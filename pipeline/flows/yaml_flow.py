@@ -99,8 +99,14 @@ class WrittenOwnDraft(OwnDraft):
     required_when: WrittenCondition | None = None
 
 
+def _flow_name(written: str) -> str:
+    if not NAME.fullmatch(name := "-".join(written.split())):
+        raise ValueError("use up to 60 letters, digits and hyphens")
+    return name
+
+
 class WrittenFlow(Value):
-    name: str = Field(pattern=f"^{NAME.pattern}$")
+    name: Annotated[str, AfterValidator(_flow_name)]
     description: str = ""
     deliverable: WrittenInput
     needs_brief: bool = True

@@ -16,7 +16,7 @@ from pydantic_core import ErrorDetails
 from pipeline.errors import BadInput
 
 MAX_BYTES = 1_000_000
-MAX_VALUES = 50_000
+MAX_VALUES = 20_000
 MAX_DEPTH = 40
 LONGEST_KEY = 200
 LONGEST_NUMBER = 100
@@ -50,8 +50,9 @@ def plain(text: str, origin: str) -> str:
 
 
 def as_known(word: str, known: Iterable[str]) -> str:
-    """The known name that differs from the word in case alone, if there is just one. Otherwise the word."""
-    alike = {name for name in known if name.lower() == word.strip().lower()}
+    """The known name that the word spells in another case or with spaces, if there is just one. Otherwise the word."""
+    wanted = "-".join(word.lower().split())
+    alike = {name for name in known if name.lower() in (wanted, word.strip().lower())}
     return alike.pop() if len(alike) == 1 else word
 
 
@@ -116,10 +117,22 @@ class YamlText:
         return self.error(problem["loc"], f"{key}: {message.removeprefix('Value error, ')}.")
 
 
+class _BoundedLoader(yaml.SafeLoader):
+    """Gives up early, since a megabyte of short values takes many seconds to read."""
+
+    _values = 0
+
+    def compose_node(self, parent: yaml.Node | None, index: int) -> yaml.Node | None:
+        self._values += 1
+        if self._values > MAX_VALUES:
+            raise ValueError(f"it has over {MAX_VALUES:,} keys and values")
+        return super().compose_node(parent, index)
+
+
 def parse_yaml(text: str, origin: str) -> YamlText:
     text = text.replace("\xa0", " ")  # As pasted from a web page. YAML would take it for part of a word.
     try:
-        loader = yaml.SafeLoader(text)
+        loader = _BoundedLoader(text)
         root = loader.get_single_node()
         lines = _lines(root, origin) if root else {}
         return YamlText(origin, _without_blanks(loader.construct_document(root)) if root else None, lines)

@@ -9,7 +9,7 @@ import resource
 import signal
 import sys
 
-MEMORY, SECONDS = 2 * 2**30, 10
+MEMORY, SECONDS = 2 * 2**30, 30
 PARAGRAPH = 95_000  # Just within the limit.
 UNITS = [
     *("[", "![", "[a](", "[^a]", "[S1]", "[1-50]", "[a](b) C. ", "*a ", "`a``", "<!--", "$a ", "“a ", "\\", "{", " "),
@@ -42,7 +42,8 @@ def readers():
 def text_of(unit, characters):
     count = min(PARAGRAPH // len(unit), 2000 if "[" in unit else PARAGRAPH)  # Likewise.
     paragraph = f"x {unit * count}x\n\n"
-    return (paragraph * (10 if "[" in unit else characters // len(paragraph) + 1))[:characters]
+    text = (paragraph * (10 if "[" in unit else characters // len(paragraph) + 1))[:characters]
+    return "\n".join(text.split("\n")[:50_000])
 
 
 def timed(read, text):

@@ -1,4 +1,4 @@
-"""Faults that users of similar tools report, through whole runs. The others have tests beside their subjects."""
+"""Faults that users of similar tools report, most through whole runs. The others have tests beside their subjects."""
 
 import re
 from types import SimpleNamespace
@@ -8,6 +8,7 @@ import pytest
 from pipeline.citations.prose import body_words
 from pipeline.models import Run
 from pipeline.steps.audit_result import CheckOut
+from tests.citations.desk import check
 from tests.support.library import facts
 from tests.support.loopback import Response
 from tests.support.model_server import Say, in_turn
@@ -84,6 +85,14 @@ def test_a_link_that_no_search_gave_and_a_neighbours_citation_are_not_published(
     assert [
         claim.verdict for claim in CheckOut.of(run).claims if "3100" in claim.text and claim.verdict != "supported"
     ] == ["unsupported", "unreachable"]
+
+
+def test_a_marker_with_no_reference_is_flagged_and_code_is_not():
+    references = "\n".join(f"{number}. Lee. https://example.org/a" for number in (1, 2, 3))
+
+    result = check(f"Sales fell [1] [3] [5].\n\nIt is in `xs[0]` and `xs[4]`.\n\n## References\n\n{references}")
+
+    assert [target for claim in result.claims for target in claim.unretrieved] == ["[5]"]
 
 
 def test_a_review_that_says_do_not_publish_approves_nothing(newsroom):

@@ -26,7 +26,7 @@ pipeline:
 parameters: {drafting: whole, min_words: 900}
 """
 FLOW = """
-name: Mine
+name: My Own
 deliverable: Write.md
 pause_mode: after_each_stage
 steps:
@@ -75,8 +75,8 @@ def test_a_flow_is_read_and_found_in_any_case_and_keeps_its_own_names():
     plain, loud = ({"flow.yaml": FLOW % each, "work.md": "Work."} for each in (words, tuple(map(str.upper, words))))
     save_flow(loud, by=operator())
 
-    assert find_flow("mine") == compile_files(plain) and find_flow("mine").steps[0].name == "Write"
-    assert given.flow_and_brief("Research-Blog", "")[0] == BLOG
+    assert find_flow("my own") == compile_files(plain) and find_flow("my-own").steps[0].name == "Write"
+    assert given.flow_and_brief("Research Blog", "")[0] == BLOG
 
 
 @pytest.mark.parametrize("saved", SAVED.values(), ids=SAVED)

@@ -123,8 +123,9 @@ def test_a_mangled_file_gives_a_result_or_a_message(name, tmp_path):
         "a: &a [*a]",
         "a: 1" + ":1" * 5000,
         "a: " + "[" * 600,
+        "a: [" + "a," * 400_000 + "]",
     ],
-    ids=["aliases", "as a key", "a long text", "itself", "base 60", "nesting"],
+    ids=["aliases", "as a key", "a long text", "itself", "base 60", "nesting", "values"],
 )
 def test_short_yaml_that_stands_for_too_much_is_refused(text):
     with pytest.raises(BadInput, match=r"^a\.yaml:\d+: "):
@@ -161,9 +162,10 @@ def test_a_paragraph_too_large_to_read_is_refused_by_its_line(paragraph):
         parse(f"# A title\n\n{paragraph}")
 
 
-def test_a_text_of_brackets_is_refused():
-    with pytest.raises(BadArticle, match="20,000 links"):
-        parse(("[" * 2000 + "\n\n") * 11)
+@pytest.mark.parametrize(("unit", "cause"), [("[ ", "20,000 links"), ("\n\n\n", "50,000 lines")])
+def test_a_text_of_too_many_pieces_is_refused(unit, cause):
+    with pytest.raises(BadArticle, match=cause):
+        parse(unit * 20_001)
 
 
 def test_json_nested_without_end_is_a_bad_answer():
