@@ -10,7 +10,9 @@ from django.utils import timezone
 from pipeline.engine import moves
 from pipeline.engine.announcements import announce
 from pipeline.engine.leases import held_run
+from pipeline.flows.describing import title_of
 from pipeline.flows.flow import REJECTED, Edge, PauseMode, Step
+from pipeline.flows.needs import needs_sentence
 from pipeline.flows.routing import Halt, edges_to_follow, gate_shortfalls
 from pipeline.llm.errors import ModelError
 from pipeline.models import Artifact, Event, Review, Run, Stage
@@ -18,10 +20,10 @@ from pipeline.models.connections import in_transaction
 from pipeline.steps.assignment import Assignment, NeedsEditor, Outcome
 
 HALT_MESSAGES = {
-    Halt.RETRY_LIMIT: "{step} still fails its gate and has no retries left",
-    Halt.LOOP_LIMIT: "{step} would send the work back, but has done so as often as it may",
-    Halt.GATE_FAILED: "{step} failed its gate",
-    Halt.NO_ROUTE: "No way on from {step} fits its result",
+    Halt.RETRY_LIMIT: "{step} has run out of retries.",
+    Halt.LOOP_LIMIT: "{step} has sent the work back as often as it may.",
+    Halt.GATE_FAILED: "{step} did not pass.",
+    Halt.NO_ROUTE: "{step} gave a result for which the flow has no next step.",
 }
 
 
@@ -94,11 +96,11 @@ def _finish(run: Run, stage: Stage, assignment: Assignment, outcome: Outcome) ->
     route = edges_to_follow(run.plan.edges_from(stage.step), facts, Counter(run.edges_taken), passed=not shortfalls)
     stage.status, stage.finished_at = Stage.Status.DONE, timezone.now()
     stage.verdict = _verdict(route, passed=not shortfalls, published=bool(outcome.published))
-    stage.feedback = stage.feedback or "; ".join(shortfalls)
+    if lacking := needs_sentence(shortfalls):
+        stage.feedback = stage.feedback or _said(lacking, outcome.summary)
     if isinstance(route, Halt):
         stage.status, stage.halt_reason = Stage.Status.WAITING, route
-        reason = ": ".join(filter(None, [HALT_MESSAGES[route].format(step=stage.step), "; ".join(shortfalls)]))
-        stage.message = f"{reason}. {outcome.summary}"
+        stage.message = _said(HALT_MESSAGES[route].format(step=title_of(stage.step)), lacking, outcome.summary)
     stage.save()
     if judgement := outcome.judgement:
         Review.objects.create(artifact=assignment.inputs[0], stage=stage, verdict=stage.verdict, **vars(judgement))
@@ -107,6 +109,10 @@ def _finish(run: Run, stage: Stage, assignment: Assignment, outcome: Outcome) ->
         announce(run.events.create(kind=Event.Kind.PUBLISHED, subject=outcome.published))
     if not isinstance(route, Halt):
         moves.follow(run, stage, route)
+
+
+def _said(*sentences: str) -> str:
+    return " ".join(filter(None, sentences))
 
 
 def _verdict(route: Sequence[Edge] | Halt, *, passed: bool, published: bool) -> Stage.Verdict:

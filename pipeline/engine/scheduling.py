@@ -10,6 +10,7 @@ from pipeline.engine import moves
 from pipeline.engine.assignments import assign
 from pipeline.engine.leases import held_run
 from pipeline.engine.suspects import SET_ASIDE_AT
+from pipeline.flows.describing import title_of
 from pipeline.flows.flow import PauseMode
 from pipeline.flows.routing import Halt, is_ready
 from pipeline.models import Run, Stage
@@ -73,7 +74,7 @@ def _passed_over(run: Run, stage: Stage) -> bool:
         moves.skip(run, stage, "" if step.enabled else "Switched off.")
     elif step.approval and not stage.approved_by_id:
         stage.status, stage.halt_reason = Stage.Status.WAITING, Halt.APPROVAL
-        stage.message = f"An editor must approve before {step.name} goes ahead."
+        stage.message = f"{title_of(step.name)} waits for an editor's approval."
         stage.save(update_fields=["status", "halt_reason", "message"])
     return stage.status not in STARTABLE
 

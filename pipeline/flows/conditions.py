@@ -43,18 +43,14 @@ class Condition(BaseModel):
 
     def holds(self, facts: Facts) -> bool:
         """A fact that nobody measured satisfies nothing, not even `!=`."""
-        found, wanted = facts.get(self.fact), self._wanted(facts)
+        found, wanted = facts.get(self.fact), self.wanted(facts)
         if found is None or wanted is None:
             return False
         if isinstance(found, str) != isinstance(wanted, str):
             return self.operator == "!="
         return OPERATORS[self.operator](found, wanted)
 
-    def shortfall(self, facts: Facts) -> str:
-        needed = f"{'' if self.operator == '==' else self.operator} {_spelled(self._wanted(facts))}".strip()
-        return f"{self.fact} is {_spelled(facts.get(self.fact))} and must be {needed}"
-
-    def _wanted(self, facts: Facts) -> Scalar | None:
+    def wanted(self, facts: Facts) -> Scalar | None:
         return facts.get(self.value) if isinstance(self.value, str) and self.value.startswith("$") else self.value
 
 
@@ -63,9 +59,3 @@ def literal(word: str) -> Scalar:
         value: Scalar = json.loads(word.lower())
         return value
     return word.strip('"')
-
-
-def _spelled(value: Scalar | None) -> str:
-    if value is None:
-        return "unknown"
-    return value if isinstance(value, str) else json.dumps(round(value, 3) if isinstance(value, float) else value)

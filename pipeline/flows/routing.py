@@ -7,6 +7,7 @@ from enum import StrEnum
 from pipeline.flows.conditions import Facts
 from pipeline.flows.flow import REJECTED, Edge, Flow, Step
 from pipeline.flows.graph import reachable
+from pipeline.flows.needs import need
 
 
 class Halt(StrEnum):
@@ -26,7 +27,7 @@ class Halt(StrEnum):
 
 
 def gate_shortfalls(step: Step, facts: Facts) -> list[str]:
-    return [condition.shortfall(facts) for condition in step.gate if not condition.holds(facts)]
+    return [need(condition, facts) for condition in step.gate if not condition.holds(facts)]
 
 
 def edges_to_follow(edges: Sequence[Edge], facts: Facts, taken: Counter[str], *, passed: bool) -> list[Edge] | Halt:

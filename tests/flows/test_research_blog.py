@@ -117,7 +117,7 @@ def test_with_no_sources_no_drafting_is_paid_for(newsroom):
 
     assert steps(run) == ["ideation"] * 3
     assert waits(run, "ideation", Halt.RETRY_LIMIT)
-    assert "sources is 0 and must be >= 3" in run.message
+    assert run.message.startswith("Ideation has run out of retries. It needs 3 or more distinct")
 
     run = newsroom.approve(run)
 
