@@ -4,7 +4,7 @@ from typing import Any
 from urllib.parse import urlencode
 
 from django.http import Http404, HttpResponse
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 
 from pipeline.actions.options import open_moves
 from pipeline.admin.base import Request, render
@@ -56,11 +56,5 @@ def number_in(text: str) -> int | None:
 
 
 def _tabs(run: Run, current: str) -> list[tuple[str, str, bool]]:
-    tabs = []
-    for name, label in TABS.items():
-        try:
-            if run.plan.listed or name != "publish":
-                tabs.append((label, reverse(f"admin:pipeline_run_{name}", args=[run.pk]), name == current))
-        except NoReverseMatch:
-            continue
-    return tabs
+    shown = [name for name in TABS if run.plan.listed or name != "publish"]
+    return [(TABS[name], reverse(f"admin:pipeline_run_{name}", args=[run.pk]), name == current) for name in shown]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from memory.ranking import best_first, rarity, scores_across
 from memory.words import terms
-from pipeline.admin.evidence.sentences import Sentence
+from pipeline.admin.runs.evidence.sentences import Sentence
 from pipeline.citations.addresses import comparable
 from pipeline.citations.context import SourceSentence, among_neighbours
 from pipeline.citations.sources import Snapshot

@@ -1,0 +1,1 @@
+"""The evidence for each sentence, and checking an article from elsewhere."""
