@@ -5,17 +5,18 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib import admin
+from django.contrib.auth.models import User
 from django.db.models import Case, Q, QuerySet, When
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.template.loader import render_to_string
 from django.views.decorators.http import require_safe
 
+from memory.models import WAITING, Entry, Note
 from pipeline.actions.rechecks import open_findings
 from pipeline.actions.schedule import schedule_state
 from pipeline.admin import refusals
 from pipeline.admin.base import Request, render
-from pipeline.admin.navigation import url_of
 from pipeline.admin.settings_forms import KeyForm
 from pipeline.engine.budgets import spent_this_month
 from pipeline.flows.routing import Halt
@@ -40,8 +41,8 @@ class Progress:
 @require_safe
 def home(request: Request) -> HttpResponse:
     if not request.user.has_perm("pipeline.view_run"):
-        landing = request.user.has_perm("pipeline.add_topic") and url_of("admin:pipeline_topic_add")
-        return redirect(landing) if landing else refusals.forbidden(request)
+        may_inject = request.user.has_perm("pipeline.add_topic")
+        return redirect("admin:pipeline_topic_add") if may_inject else refusals.forbidden(request)
     return render(
         request,
         "desk/home/home.html",
@@ -53,6 +54,7 @@ def home(request: Request) -> HttpResponse:
         schedule=schedule_state(),
         **_spending(),
         **_runs(),
+        **_to_review(request.user),
     )
 
 
@@ -62,7 +64,7 @@ def now(request: Request) -> HttpResponse:
     """The part of the page that is kept up to date."""
     if not request.user.has_perm("pipeline.view_run"):
         return refusals.forbidden(request)
-    return HttpResponse(render_to_string("desk/home/now.html", _runs(), request))
+    return HttpResponse(render_to_string("desk/home/now.html", _runs() | _to_review(request.user), request))
 
 
 def _runs() -> dict[str, Any]:
@@ -81,6 +83,14 @@ def _runs() -> dict[str, Any]:
         "running_count": running.count(),
         "scheduled": _first(scheduled),
         "finished": _first(light.filter(status=Run.Status.COMPLETED).order_by("-ended_at"), 3),
+    }
+
+
+def _to_review(user: User) -> dict[str, int]:
+    """Memory that no agent is given until an editor has approved it."""
+    return {
+        "entries": Entry.objects.visible_to(user).filter(status__in=WAITING).count(),
+        "notes": Note.objects.visible_to(user).filter(status__in=WAITING).count(),
     }
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.http import HttpRequest
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 
 from pipeline.actions.roles import role_of
 
@@ -29,6 +29,7 @@ SECTIONS = {
         Link("Projects", "article", "admin:pipeline_run_changelist", "pipeline.view_run"),
         Link("Topics", "format_list_numbered", "admin:pipeline_topic_changelist", "pipeline.view_topic"),
         Link("Posts", "newspaper", "admin:publishing_publication_changelist", "publishing.view_publication"),
+        Link("Rechecks", "update", "admin:pipeline_finding_changelist", "publishing.view_publication"),
         Link("Lab log", "monitoring", "admin:pipeline_stage_changelist", "pipeline.view_stage"),
     ],
     "Direction": [
@@ -62,11 +63,4 @@ def frame(request: HttpRequest) -> dict[str, Any]:
 
 
 def _open_to(user: User, links: list[Link]) -> list[tuple[Link, str]]:
-    return [(link, url) for link in links if user.has_perm(link.permission) and (url := url_of(link.url_name))]
-
-
-def url_of(name: str) -> str:
-    try:
-        return reverse(name)
-    except NoReverseMatch:
-        return ""
+    return [(link, reverse(link.url_name)) for link in links if user.has_perm(link.permission)]

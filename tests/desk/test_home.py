@@ -7,8 +7,10 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from django.utils import timezone
 
+from memory.models import Entry
 from pensieve.environment import read_environment
 from pensieve.settings import core
+from pipeline.actions.memory import add_entry
 from pipeline.actions.permissions import operator
 from pipeline.actions.workspace import change_setting
 from pipeline.llm.settings import ModelSettings
@@ -150,3 +152,12 @@ def test_a_broken_env_leaves_the_desk_as_it_was(as_admin, service, settings):
 
     assert as_admin.get("/admin/").status_code == 200
     assert settings.MODELS.anthropic_base_url == service.url
+
+
+def test_memory_that_waits_for_review_is_counted_for_those_who_can_see_it(as_editor, as_admin):
+    Entry.objects.filter(pk=add_entry("Storage pays.", kind="fact", by=as_admin.user, owner=as_admin.user).pk).update(
+        status="proposed"
+    )
+
+    assert "1 Cellar entry" in as_admin.get("/admin/now/").text
+    assert "Nothing is waiting for you" in as_editor.get("/admin/").text
