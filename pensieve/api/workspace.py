@@ -12,8 +12,7 @@ from pensieve.api.routes import route
 from pensieve.api.runs import EventOut, Moment
 from pensieve.shapes import RunOut, Shape, Username
 from pipeline.actions import workspace
-from pipeline.actions.starting import start_run
-from pipeline.actions.topics import daily_commission
+from pipeline.actions.schedule import start_daily_run_now
 from pipeline.flows.configuration import Config
 from pipeline.flows.program import ResearchProgram
 from pipeline.models import Configuration, Event, Program
@@ -71,7 +70,7 @@ def list_program_versions(by: User, query: Query[Paging]) -> Page[VersionOut]:
 @route("POST /program/run-now", "pipeline.add_run", status=201)
 def run_now(by: User) -> RunOut:
     """Start the daily flow, on the backlog's next topic or on one that the program suggests."""
-    return RunOut.of(start_run(daily_commission(), by=by))
+    return RunOut.of(start_daily_run_now(by=by))
 
 
 @route("GET /configuration", "pipeline.view_configuration")

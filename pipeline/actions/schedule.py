@@ -3,16 +3,18 @@
 from contextlib import suppress
 
 from django.conf import settings
+from django.contrib.auth.models import User
 from django.db import IntegrityError, transaction
 from django.utils import timezone
 
 from pipeline.actions.controls import resume_run
-from pipeline.actions.permissions import scheduler
+from pipeline.actions.permissions import require_permission, scheduler
 from pipeline.actions.runs import locked_run
 from pipeline.actions.starting import start_run
 from pipeline.actions.topics import daily_commission
+from pipeline.errors import InvalidTransition
 from pipeline.flows.routing import Halt
-from pipeline.models import Configuration, Run
+from pipeline.models import Configuration, Program, Run, Topic
 
 MOST_WAITING = 3
 
@@ -27,6 +29,14 @@ def start_daily_run() -> Run | None:
         run.save(update_fields=["scheduled_for"])
         return run
     return None
+
+
+def start_daily_run_now(*, by: User) -> Run:
+    """Run now. It neither takes the day's turn nor heeds the schedule."""
+    require_permission(by, "pipeline.add_run")
+    if not (Topic.objects.filter(project=None).exists() or Program.read(Program.objects.last()).priorities):
+        raise InvalidTransition("There is nothing to write about yet. Inject a topic, or give the program priorities.")
+    return start_run(daily_commission(), by=by)
 
 
 def schedule_state() -> str:

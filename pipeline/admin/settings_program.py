@@ -3,9 +3,7 @@
 from django.contrib import admin
 from django.http import HttpResponse
 
-from pipeline.actions.schedule import schedule_state
-from pipeline.actions.starting import start_run
-from pipeline.actions.topics import daily_commission
+from pipeline.actions.schedule import schedule_state, start_daily_run_now
 from pipeline.actions.workspace import save_program
 from pipeline.admin.base import Request, action, done, page
 from pipeline.admin.settings_versions import VersionedTextAdmin
@@ -48,6 +46,6 @@ class ProgramAdmin(VersionedTextAdmin):
 
     @action("run-now/", "pipeline.add_run")
     def run_now(self, request: Request) -> HttpResponse:
-        run = start_run(daily_commission(), by=request.user)
+        run = start_daily_run_now(by=request.user)
         subject = f"on “{run.project.title}”" if run.project.title else "and the scout is choosing a topic"
         return done(request, f"{run} has started {subject}.", "admin:pipeline_run_change", run.pk)

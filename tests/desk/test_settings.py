@@ -103,6 +103,8 @@ def test_editors_read_the_program_and_its_history_and_admins_restore(as_admin, a
 def test_run_now_starts_the_daily_flow_with_its_preset(as_editor, as_researcher):
     change_setting("schedule.preset", "supervised", by=operator())
     assert as_researcher.post(PROGRAM + "run-now/").status_code == 403
+    assert "nothing to write about" in as_editor.post(PROGRAM + "run-now/", follow=True).text
+    save_program("## Tier 1\n- Grid storage", "program.md", by=operator())
 
     assert "has started" in as_editor.post(PROGRAM + "run-now/", follow=True).text
 
