@@ -45,6 +45,7 @@ class Shape(BaseModel):
 
 
 class StageOut(Shape):
+    id: int
     step: str
     status: str = Field(json_schema_extra={"enum": [*Stage.Status.values]})
     verdict: Maybe

@@ -21,7 +21,15 @@ class RetryIn(Given):
     step: Name = Field(default="", description="Instead of the failed or the last finished stage.")
 
 
-class SendBackIn(Given):
+class AnswerIn(Given):
+    stage_id: Id | None = Field(default=None, description="The waiting stage that you saw. 409 if another waits now.")
+
+
+class ApprovalIn(ReasonIn, AnswerIn):
+    pass
+
+
+class SendBackIn(AnswerIn):
     note: str = Field(description="What should change. Every agent from here on reads it.")
     sources: Sources = []
     research: bool = Field(default=False, description="Begin with a round of research.")
@@ -36,7 +44,7 @@ class ForceIn(ReasonIn, PublishIn):
     pass
 
 
-AS_IT_WAS, THE_LAST = ResumeIn(), RetryIn()  # For a request with no body.
+AS_IT_WAS, THE_LAST, WHATEVER_WAITS = ResumeIn(), RetryIn(), AnswerIn()  # For a request with no body.
 
 
 @route("POST /runs/{run_id}/next", CONTROL)
@@ -76,28 +84,28 @@ def retry_stage(by: User, run_id: Id, body: RetryIn = THE_LAST) -> RunOut:
 
 
 @route("POST /runs/{run_id}/approve", CONTROL)
-def approve_run(by: User, run_id: Id, body: ReasonIn) -> RunOut:
+def approve_run(by: User, run_id: Id, body: ApprovalIn) -> RunOut:
     """Pass the gate at which the run waits. At the last gate, this makes the post public."""
-    return RunOut.of(answers.approve_run(run_id, by=by, reason=body.reason))
+    return RunOut.of(answers.approve_run(run_id, by=by, **dict(body)))
 
 
 @route("POST /runs/{run_id}/send-back", CONTROL)
 def send_back_run(by: User, run_id: Id, body: SendBackIn) -> RunOut:
     """Have a waiting run's draft revised."""
-    sources = read_sources(body.sources, by)
-    return RunOut.of(answers.send_back_run(run_id, by=by, note=body.note, sources=sources, research=body.research))
+    answer = dict(body) | {"sources": read_sources(body.sources, by)}
+    return RunOut.of(answers.send_back_run(run_id, by=by, **answer))
 
 
 @route("POST /runs/{run_id}/cut-claims", CONTROL)
-def cut_claims(by: User, run_id: Id) -> RunOut:
+def cut_claims(by: User, run_id: Id, body: AnswerIn = WHATEVER_WAITS) -> RunOut:
     """Send it back to have the claims that failed the audit cut."""
-    return RunOut.of(answers.cut_failing_claims(run_id, by=by))
+    return RunOut.of(answers.cut_failing_claims(run_id, by=by, **dict(body)))
 
 
 @route("POST /runs/{run_id}/research-claims", CONTROL)
-def research_claims(by: User, run_id: Id) -> RunOut:
+def research_claims(by: User, run_id: Id, body: AnswerIn = WHATEVER_WAITS) -> RunOut:
     """Send it back to have sources found for the claims that failed the audit."""
-    return RunOut.of(answers.research_failing_claims(run_id, by=by))
+    return RunOut.of(answers.research_failing_claims(run_id, by=by, **dict(body)))
 
 
 @route("POST /runs/{run_id}/force-publish", OVERRIDE)

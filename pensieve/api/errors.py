@@ -106,6 +106,8 @@ def handle(request: HttpRequest, error: Exception) -> HttpResponse:
 
 
 def _invalid(error: ValidationError) -> ErrorOut:
+    if [(each["loc"], each["type"]) for each in error.errors] == [(("body", "body"), "missing")]:
+        return failure(422, "This call needs a JSON body. Its fields are listed at /api/v1/docs.")
     problems = [FieldProblem(field=_field(each["loc"]), detail=each["msg"]) for each in error.errors[:MAX_PROBLEMS]]
     return failure(422, " ".join(f"{each.field}: {each.detail}." for each in problems[:3]), fields=problems)
 

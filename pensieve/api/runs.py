@@ -66,7 +66,6 @@ class RunFilter(Paging):
 
 
 class StageDetailOut(StageOut):
-    id: int
     agent: str
     cycle: int
     iterations: int

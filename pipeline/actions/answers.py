@@ -20,12 +20,12 @@ RESEARCH = "Find sources for the claims that the citation audit could not suppor
 
 
 @transaction.atomic
-def approve_run(run_id: int, *, by: User, reason: str) -> Run:
+def approve_run(run_id: int, *, by: User, reason: str, stage_id: int | None = None) -> Run:
     """Pass the gate at which the run waits. Later gates still run."""
     require_permission(by, "pipeline.control_run")
     reason = require_words(reason, "a reason for the approval")
     run = locked_run(run_id)
-    stage = _waiting_stage(run)
+    stage = _waiting_stage(run, stage_id)
     if not can_approve(run, stage):
         raise InvalidTransition(f"Approval cannot help run {run.pk}. {stage.message}")
 
@@ -41,13 +41,19 @@ def approve_run(run_id: int, *, by: User, reason: str) -> Run:
 
 @transaction.atomic
 def send_back_run(
-    run_id: int, *, by: User, note: str, sources: Sequence[GivenSource] = (), research: bool = False
+    run_id: int,
+    *,
+    by: User,
+    note: str,
+    sources: Sequence[GivenSource] = (),
+    research: bool = False,
+    stage_id: int | None = None,
 ) -> Run:
     """One more cycle, with a round of research first if asked. Every agent from here on reads the note."""
     require_permission(by, "pipeline.control_run")
     note = require_words(note, "a note that says what should change")
     run = locked_run(run_id)
-    stage = _waiting_stage(run)
+    stage = _waiting_stage(run, stage_id)
     if not (steps := steps_to_return_to(run, stage)):
         raise InvalidTransition(f"Run {run.pk} has made nothing to send back. Edit it, approve it or reject it.")
     targets = dict.fromkeys([*(_research_steps(run) if research else []), *steps])
@@ -65,15 +71,15 @@ def send_back_run(
 
 
 @transaction.atomic
-def cut_failing_claims(run_id: int, *, by: User) -> Run:
+def cut_failing_claims(run_id: int, *, by: User, stage_id: int | None = None) -> Run:
     _require_an_audit(run_id, by)
-    return send_back_run(run_id, by=by, note=CUT)
+    return send_back_run(run_id, by=by, note=CUT, stage_id=stage_id)
 
 
 @transaction.atomic
-def research_failing_claims(run_id: int, *, by: User) -> Run:
+def research_failing_claims(run_id: int, *, by: User, stage_id: int | None = None) -> Run:
     _require_an_audit(run_id, by)
-    return send_back_run(run_id, by=by, note=RESEARCH, research=True)
+    return send_back_run(run_id, by=by, note=RESEARCH, research=True, stage_id=stage_id)
 
 
 def can_approve(run: Run, stage: Stage) -> bool:
@@ -83,10 +89,13 @@ def can_approve(run: Run, stage: Stage) -> bool:
     return stage.halt_reason == Halt.APPROVAL
 
 
-def _waiting_stage(run: Run) -> Stage:
+def _waiting_stage(run: Run, seen: int | None = None) -> Stage:
+    """`seen` is the stage that the editor was looking at. An answer to it must not pass any other."""
     stage = run.stages.filter(status=Stage.Status.WAITING).first()
     if run.status != Run.Status.NEEDS_EDITOR or not stage:
         raise InvalidTransition(f"Run {run.pk} is not waiting for an editor; its status is {run.status}.")
+    if seen not in (None, stage.pk):
+        raise InvalidTransition(f"Run {run.pk} has moved on, so your answer was not used. Now: {stage.message}")
     if stage.halt_reason == Halt.BUDGET:
         raise InvalidTransition(f"Run {run.pk} is waiting for money, not for a judgement. {stage.message}")
     return stage

@@ -40,6 +40,10 @@ def test_a_run_is_started_edited_approved_and_its_post_corrected(newsroom, edito
     assert {"approve", "send-back"} <= (moves := set(editor(f"GET {at}/moves")["moves"]))
     assert {f"/runs/{{run_id}}/{move}" for move in moves} <= {call.path for call in CALLS.values()}
 
+    earlier = editor(f"GET {at}")["stages"][0]["id"]
+    assert "moved on" in editor(f"POST {at}/approve", {"reason": "Read.", "stage_id": earlier}, gives=409)["detail"]
+    assert "needs a JSON body" in editor(f"POST {at}/approve", gives=422)["detail"]
+
     draft = editor(f"GET {at}/files/draft.md")
     edit = {"name": "draft.md", "text": draft["text"] + "\nI think that this matters.\n", "replaces": draft["version"]}
     saved = editor(f"POST {at}/edit", edit)

@@ -98,6 +98,9 @@ def test_an_admin_uses_each_override(desk, worker, newsroom):
     desk.photograph(page, "run-waiting")
     confirm(page, "Skip Peer Review", "The reviewer is unfair.")
     reaches(page, "Editorial gate is still not satisfied")
+    press(page, "Approve")
+    expect(page.locator("#approve [name=stage]")).to_have_value(str(run.stages.get(status="waiting").pk))
+    page.keyboard.press("Escape")
     confirm(page, "Manual Reject", "Not for us.")
     reaches(page, "Rejected")
 

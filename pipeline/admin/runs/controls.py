@@ -10,17 +10,27 @@ from pipeline.actions import answers, controls
 from pipeline.admin.base import ReasonForm, Request, action, done
 from pipeline.admin.pages import previous_page
 from pipeline.admin.runs.forms import BudgetField, SourcesForm, sources_in
-from pipeline.admin.runs.frame import CONTROL, OVERVIEW
+from pipeline.admin.runs.frame import CONTROL, OVERVIEW, number_in
 
 
 class ResumeForm(forms.Form):
     budget = BudgetField(help_text="For the whole run, with what it has spent.")
     offline = forms.BooleanField(
-        label="Go on offline", required=False, help_text="The run is then a rehearsal, and never reaches the live site."
+        label="Go on offline",
+        required=False,
+        help_text="The run is then only a preview, and never reaches the live site.",
     )
 
 
-class SendBackForm(SourcesForm):
+class AnswerForm(forms.Form):
+    stage = forms.IntegerField(required=False, widget=forms.HiddenInput)  # The one that the editor was shown.
+
+
+class ApprovalForm(AnswerForm, ReasonForm):
+    pass
+
+
+class SendBackForm(AnswerForm, SourcesForm):
     note = forms.CharField(
         label="What should change",
         max_length=20_000,
@@ -62,26 +72,31 @@ class Controls:
         controls.resume_run(pk, by=request.user, budget_usd=data["budget"], offline=data["offline"])
         return _watch(pk)
 
-    @action("<int:pk>/approve/", CONTROL, form=ReasonForm, label="Approve")
+    @action("<int:pk>/approve/", CONTROL, form=ApprovalForm, label="Approve")
     def approve(self, request: Request, data: dict[str, Any], pk: int) -> HttpResponse:
-        answers.approve_run(pk, by=request.user, reason=data["reason"])
+        answers.approve_run(pk, by=request.user, reason=data["reason"], stage_id=data["stage"])
         return done(request, "Approved.", OVERVIEW, pk)
 
     @action("<int:pk>/send-back/", CONTROL, form=SendBackForm, label="Send back")
     def send_back(self, request: Request, data: dict[str, Any], pk: int) -> HttpResponse:
         answers.send_back_run(
-            pk, by=request.user, note=data["note"], sources=sources_in(data), research=data["research"]
+            pk,
+            by=request.user,
+            note=data["note"],
+            sources=sources_in(data),
+            research=data["research"],
+            stage_id=data["stage"],
         )
         return done(request, "Sent back with your note.", OVERVIEW, pk)
 
     @action("<int:pk>/cut-claims/", CONTROL)
     def cut_claims(self, request: Request, pk: int) -> HttpResponse:
-        answers.cut_failing_claims(pk, by=request.user)
+        answers.cut_failing_claims(pk, by=request.user, stage_id=number_in(request.GET.get("stage", "")))
         return done(request, "Sent back to have the failing claims cut.", OVERVIEW, pk)
 
     @action("<int:pk>/research-claims/", CONTROL)
     def research_claims(self, request: Request, pk: int) -> HttpResponse:
-        answers.research_failing_claims(pk, by=request.user)
+        answers.research_failing_claims(pk, by=request.user, stage_id=number_in(request.GET.get("stage", "")))
         return done(request, "Sent back to have the failing claims researched.", OVERVIEW, pk)
 
 

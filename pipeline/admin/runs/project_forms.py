@@ -37,7 +37,9 @@ class ProjectForm(SourcesForm):
     budget = BudgetField(help_text="The run stops and asks before it spends more.")
     no_web = forms.BooleanField(label="Use only my sources, and not the web", required=False)
     offline = forms.BooleanField(
-        label="Rehearse offline", required=False, help_text="No model is asked, and nothing reaches the live site."
+        label="Run offline, as a preview",
+        required=False,
+        help_text="No model is asked, and nothing reaches the live site.",
     )
 
     def __init__(self, *given: Any, flows: list[Flow], **options: Any) -> None:

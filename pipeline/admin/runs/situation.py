@@ -11,10 +11,10 @@ from pipeline.models import Run, Stage
 
 Status = Run.Status
 HALTS: dict[str, str] = {
-    Halt.RETRY_LIMIT: "{step} has run out of retries",
+    Halt.RETRY_LIMIT: "{step} still falls short",
     Halt.LOOP_LIMIT: "{step} is still not satisfied",
-    Halt.GATE_FAILED: "{step} did not pass",
-    Halt.NO_ROUTE: "{step} gave a result that leads nowhere",
+    Halt.GATE_FAILED: "Stopped at {step}",
+    Halt.NO_ROUTE: "Stopped at {step}",
     Halt.NO_SOURCES: "There are no sources to work from",
     Halt.APPROVAL: "{step} needs your approval",
     Halt.SCHEDULED: "Scheduled",
@@ -49,14 +49,8 @@ def explanation(run: Run) -> str:
     """What the headline and the time of publication leave unsaid."""
     if run.status == Status.COMPLETED and (post := run.publication) and not post.offline:
         return f"“{post.title}” is {post.status}."
-    is_said = run.halt_reason == Halt.SCHEDULED or run.message.startswith("Next: ")
-    return "" if is_said else reworded(run.message, run)
-
-
-def reworded(message: str, run: Run) -> str:
-    """The engine names a step as a command would."""
-    first, space, rest = message.partition(" ")
-    return title_of(first) + space + rest if any(step.name == first for step in run.plan.steps) else message
+    is_said = run.halt_reason in (Halt.SCHEDULED, Halt.APPROVAL) or run.message.startswith("Next: ")
+    return "" if is_said else run.message
 
 
 def outcome(stage: Stage, run: Run) -> str:

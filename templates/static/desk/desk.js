@@ -9,6 +9,9 @@
   // Unfold hides the page until its theme is set, which is too late for the browser's own autofocus.
   document.querySelector("[autofocus]")?.focus();
 
+  // Unfold would copy a chosen file's name into the nearest text field. This runs before its script sets that up.
+  window.fileInputUpdatePath = () => {};
+
   for (const form of document.querySelectorAll("[data-selects-line]")) {
     const box = form.querySelector("textarea");
     const lines = box.value.split("\n").slice(0, form.dataset.selectsLine);
@@ -18,8 +21,12 @@
     box.scrollTop = (lines.length - 6) * parseFloat(getComputedStyle(box).lineHeight);
   }
 
-  on("click", "[data-opens]", (button) =>
-    (document.getElementById(button.dataset.opens) ?? button.nextElementSibling).showModal());
+  // A button with a name hands its value to the dialog's field of that name, where no later update changes it.
+  on("click", "[data-opens]", (button) => {
+    const dialog = document.getElementById(button.dataset.opens) ?? button.nextElementSibling;
+    if (button.name) dialog.querySelector("form").elements[button.name].value = button.value;
+    dialog.showModal();
+  });
   on("click", "[data-closes]", (button) => button.closest("dialog").close());
   on("click", "[data-toggle]", (button) =>
     button.setAttribute("aria-expanded", button.getAttribute("aria-expanded") !== "true"));

@@ -1,6 +1,3 @@
-// Without this mark, Unfold copies an upload's file name into the nearest text field.
-document.getElementById("flow-uploads").hasChangeListener = true;
-
 // A remark's line number selects that line in the flow's text.
 document.addEventListener("click", (event) => {
   const link = event.target.closest("a[data-line]");
