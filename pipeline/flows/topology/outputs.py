@@ -46,7 +46,7 @@ def condition_of(text: str, line: int, topology: Entry, report: Report) -> Condi
     try:
         written = Condition.parse(text)
     except ValueError:
-        mend = "Write one comparison, such as 'reviewer.verdict == approve'."
+        mend = "Write one comparison, such as 'reviewer.verdict == approve', and put a comma before any 'max'."
         report.refuse(line, f"'{text}' is not a condition. {mend}", spoils_shape=True)
         return None
     node, dot, output = written.fact.rpartition(".")
