@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, nullcontext
 from functools import cache, wraps
 from typing import ParamSpec, TypeVar
 
@@ -21,6 +22,7 @@ _PASSING_ON_SQLITE = ("SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_FULL", "SQLITE_IOE
 _PASSING_ON_POSTGRESQL = ("08", "40", "53", "57P")  # No connection, a deadlock, no room, a shutdown.
 
 _set_up = threading.local()
+_turnstile = threading.Lock()
 
 
 class _NotCommitted(Exception):
@@ -35,7 +37,8 @@ def in_transaction(function: Callable[Arguments, Result]) -> Callable[Arguments,
     """
 
     def atomically(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
-        may_have_committed = False
+        with _turnstile:
+            may_have_committed = False
         try:
             _limit_idle_transactions()
             with transaction.atomic():
@@ -55,6 +58,11 @@ def in_transaction(function: Callable[Arguments, Result]) -> Callable[Arguments,
         return _patiently(lambda: _threads().submit(atomically, *args, **kwargs).result())
 
     return wrapper
+
+
+def ahead_of_the_queue() -> AbstractContextManager[object]:
+    """SQLite's lock has no queue, so a busy shared connection would keep it from any other for as long as it liked."""
+    return _turnstile if connection.vendor == "sqlite" else nullcontext()
 
 
 def is_outage(error: BaseException) -> bool:
