@@ -197,6 +197,7 @@ def test_no_sequence_of_actions_breaks_a_run(newsroom, monkeypatch, flow, seed):
         if dice.random() < 0.9:
             editor.let_it_work()
         editor.act()
+        assert not editor.faults, editor.faults[0]
     editor.see_to_the_end()
 
     assert not editor.faults, editor.faults[0]
