@@ -65,7 +65,7 @@ def _database_just_started() -> bool:
     if connection.vendor != "postgresql":
         return False
     with connection.cursor() as cursor:
-        cursor.execute("SELECT now() - pg_postmaster_start_time() < %s", [timedelta(seconds=GRACE_SECONDS)])
+        cursor.execute("SELECT now() - pg_postmaster_start_time() < make_interval(secs => %s)", [GRACE_SECONDS])
         return bool(cursor.fetchone()[0])
 
 
