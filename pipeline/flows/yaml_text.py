@@ -122,7 +122,7 @@ class _BoundedLoader(yaml.SafeLoader):
 
     _values = 0
 
-    def compose_node(self, parent: yaml.Node | None, index: int) -> yaml.Node | None:
+    def compose_node(self, parent: yaml.Node | None, index: yaml.Node | int | None) -> yaml.Node:
         self._values += 1
         if self._values > MAX_VALUES:
             raise ValueError(f"it has over {MAX_VALUES:,} keys and values")
