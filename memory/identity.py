@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-from django.db.models import F
-
 from memory.budget import opening, tokens_in
 from memory.models import Note
 from memory.recollection import Passage, VoiceRules
@@ -16,13 +14,13 @@ _GUIDANCE = (_Kind.VOICE, _Kind.STYLE_GUIDE, _Kind.BIOGRAPHY)
 
 
 def recall_identity(owner_id: int, tokens: int) -> tuple[tuple[Passage, ...], VoiceRules]:
-    notes = _notes(owner_id)
-    samples = Note.objects.recallable(owner_id).filter(kind=_Kind.SAMPLE)
-    own_first = samples.order_by(F("owner").asc(nulls_last=True), "-pk")[:SAMPLES]
+    notes = _notes(owner_id, _Kind.SAMPLE)
+    samples = [note for note in notes if note.kind == _Kind.SAMPLE]
+    own_first = sorted(samples, key=lambda note: (not note.owner_id, -note.pk))[:SAMPLES]
     given = [
         *(note for note in notes if note.kind in (_Kind.VOICE, _Kind.STYLE_GUIDE)),
         *_own_or_shared([note for note in notes if note.kind == _Kind.BIOGRAPHY]),
-        *_own_or_shared(list(own_first)),
+        *_own_or_shared(own_first),
     ]
     return _fitted(given, tokens), _rules(notes)
 
@@ -31,9 +29,9 @@ def rules_for(owner_id: int | None) -> VoiceRules:
     return _rules(_notes(owner_id))
 
 
-def _notes(owner_id: int | None) -> list[Note]:
+def _notes(owner_id: int | None, *also: str) -> list[Note]:
     """Shared before personal, since the later of two rules wins."""
-    notes = Note.objects.recallable(owner_id).filter(kind__in=(*_GUIDANCE, _Kind.BANNED_PHRASES))
+    notes = Note.objects.recallable(owner_id).filter(kind__in=(*_GUIDANCE, _Kind.BANNED_PHRASES, *also))
     return sorted(notes, key=lambda note: (_Kind.values.index(note.kind), note.owner_id or 0))
 
 

@@ -29,6 +29,8 @@ class Breach(Value):
 
 
 def breaches(markdown: str, rules: VoiceRules) -> list[Breach]:
+    if rules.longest_sentence is None and not any(_phrases(markdown, rules)):
+        return []  # Most texts have none, and finding that out takes no parsing.
     found = []
     for first_line, text in _own_prose(markdown):
         # Blanks of the same length keep every position, and no phrase can reach across them.

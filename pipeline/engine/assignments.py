@@ -1,5 +1,6 @@
 """Hands a stage all that it needs, so that its work can go on without the database."""
 
+from collections.abc import Iterable
 from uuid import UUID
 
 from django.conf import settings
@@ -26,9 +27,7 @@ def assign(run: Run, stage: Stage, lease: UUID, services: Services) -> Assignmen
     inputs = [artifacts[pk] for pk in pinned.artifacts]
     program = Program.read(run.program)
     journal = Journal(stage, before_spending=lambda: _may_spend(run, lease, config.budget))
-    by_people = (
-        project.artifacts.filter(stage=None).exclude(written="").order_by("pk").values_list("written", flat=True)
-    )
+    by_people = [words for words in _written(pinned.by_people) if words]
     return Assignment(
         flow=run.plan,
         step=step,
@@ -64,6 +63,12 @@ def assign(run: Run, stage: Stage, lease: UUID, services: Services) -> Assignmen
         ),
         show=lambda activity, text: _show(stage.pk, lease, activity, text),
         confirm_lease=lambda: leases.confirm(run.pk, lease),
+    )
+
+
+def _written(artifacts: list[int]) -> Iterable[str]:
+    return (
+        Artifact.objects.filter(pk__in=artifacts).order_by("pk").values_list("written", flat=True) if artifacts else ()
     )
 
 

@@ -1,5 +1,8 @@
 """Checked before each call that costs money. Calls already in flight finish, so a run can end a little over."""
 
+import time
+from functools import lru_cache
+
 from django.db.models import Sum
 from django.utils import timezone
 
@@ -8,6 +11,9 @@ from pipeline.flows.routing import Halt
 from pipeline.models import Call, Run
 from pipeline.models.calls import TOKENS
 from pipeline.steps.assignment import NeedsEditor
+
+# This far from the month's limit, a total that is up to a second old will do.
+FAR_DOLLARS, FAR_TOKENS = 50, 10_000_000
 
 
 def check_budgets(run: Run, budgets: Budgets, dollars: float, unpriced_tokens: int) -> None:
@@ -34,8 +40,15 @@ def _run_problem(run: Run, dollars: float, unpriced: int) -> str:
     return ""
 
 
+@lru_cache(maxsize=1)
+def _spent_in(second: int) -> tuple[float, int]:
+    return spent_this_month()
+
+
 def _month_problem(budgets: Budgets) -> str:
-    dollars, unpriced = spent_this_month()
+    dollars, unpriced = _spent_in(int(time.monotonic()))
+    if dollars > budgets.month - FAR_DOLLARS or unpriced > budgets.month_tokens - FAR_TOKENS:
+        dollars, unpriced = spent_this_month()
     if dollars >= budgets.month:
         return (
             f"This month's runs have spent ${dollars:.2f} of ${budgets.month:g}. "

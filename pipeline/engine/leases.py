@@ -44,7 +44,11 @@ def renew(leases: Collection[UUID]) -> None:
 def held_run(run_id: int, lease: UUID) -> Run:
     """The run, locked until the transaction ends, so that the lease cannot change hands before a save."""
     try:
-        return Run.objects.select_for_update(no_key=True).get(pk=run_id, lease=lease)
+        return (
+            Run.objects.select_related("project")
+            .select_for_update(no_key=True, of=["self"])
+            .get(pk=run_id, lease=lease)
+        )
     except Run.DoesNotExist:
         raise LeaseLost from None
 

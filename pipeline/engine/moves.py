@@ -20,7 +20,9 @@ from publishing.provisional import take_back
 
 def facts_for(run: Run, stage: Stage) -> dict[str, Scalar]:
     """The stage's own metrics, the latest of every step as `step.fact`, and the parameters as `$name`."""
-    latest = dict(run.stages.exclude(pk=stage.pk).filter(status=Stage.Status.DONE).values_list("step", "metrics"))
+    latest = {}
+    if run.plan.looks_back(stage.step):
+        latest = dict(run.stages.exclude(pk=stage.pk).filter(status=Stage.Status.DONE).values_list("step", "metrics"))
     latest[stage.step] = stage.metrics
     named = {f"{step}.{fact}": value for step, metrics in latest.items() for fact, value in metrics.items()}
     return {**stage.metrics, **named, **{f"${name}": value for name, value in run.plan.values.items()}}
@@ -28,10 +30,11 @@ def facts_for(run: Run, stage: Stage) -> dict[str, Scalar]:
 
 def queue(run: Run, step: str) -> Stage:
     """Branches that arrive at one step share its stage."""
-    visits = run.stages.filter(step=step)
-    if waiting_to_start := visits.filter(status=Stage.Status.QUEUED, started_at=None).first():
-        return waiting_to_start
-    last_cycle = max(visits.values_list("cycle", flat=True), default=-1)
+    visits = list(run.stages.filter(step=step).defer("inputs"))
+    for visit in visits:
+        if visit.status == Stage.Status.QUEUED and not visit.started_at:
+            return visit
+    last_cycle = max((visit.cycle for visit in visits), default=-1)
     return run.stages.create(step=step, agent=run.plan.step(step).agent, cycle=last_cycle + 1)
 
 
@@ -63,7 +66,8 @@ def follow(run: Run, stage: Stage, edges: Sequence[Edge]) -> None:
             send_back(run, stage, edge.target)
         elif edge.target != DONE:
             queue(run, edge.target)
-    run.save(update_fields=["edges_taken"])
+    if any(edge.limit is not None for edge in edges):
+        run.save(update_fields=["edges_taken"])
 
 
 def skip(run: Run, stage: Stage, message: str) -> None:

@@ -25,6 +25,7 @@ class Pinned(BaseModel):
     queries: list[str]
     sources: list[int]
     editor_notes: list[str]
+    by_people: list[int] = []
     locked: list[str]
     memory: Recollection
 
@@ -33,9 +34,12 @@ def pinned_inputs(run: Run, stage: Stage, step: Step, memory: Memory) -> Pinned:
     if stage.inputs.get("iteration") == stage.iterations:
         return Pinned.model_validate(stage.inputs)
     project = run.project
-    files = dict(project.artifacts.current().order_by("pk").values_list("name", "pk"))
+    versions = list(project.artifacts.order_by("pk").values_list("name", "pk", "author"))
+    files = {name: pk for name, pk, _ in versions}
+    events = list(run.events.filter(kind__in=(Event.Kind.SENT_BACK, Event.Kind.LOCKED)).values_list("kind", "reason"))
     inputs = _inputs(run, step, files)
-    locked = list(project.locked_paragraphs.order_by("pk").values_list("text", flat=True))
+    ever_locked = any(kind == Event.Kind.LOCKED for kind, _ in events)
+    locked = list(project.locked_paragraphs.order_by("pk").values_list("text", flat=True)) if ever_locked else []
     own = files.get(step.writes)
     goes_on = stage.iterations or stage.feedback_received or (own and _alone_holds_locked(own, inputs, locked))
     topic = None if project.brief else files.get(TOPIC)
@@ -48,7 +52,8 @@ def pinned_inputs(run: Run, stage: Stage, step: Step, memory: Memory) -> Pinned:
         topic=topic,
         queries=json.loads(_text(files[QUERIES])) if QUERIES in files else [],
         sources=list(project.sources.values_list("pk", flat=True)),
-        editor_notes=list(run.events.filter(kind=Event.Kind.SENT_BACK).values_list("reason", flat=True)),
+        editor_notes=[reason for kind, reason in events if kind == Event.Kind.SENT_BACK],
+        by_people=[pk for _, pk, author in versions if author],
         locked=locked,
         memory=_recalled(_text(topic) if topic else project.brief, project.owner_id, step, memory),
     )

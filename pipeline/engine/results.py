@@ -36,6 +36,7 @@ def save_outcome(assignment: Assignment, lease: UUID, outcome: Outcome, took: ti
         Artifact.objects.add_version(run.project_id, name, text, stage=stage)
     if outcome.save:
         outcome.save()
+    if outcome.published:
         run.refresh_from_db(fields=["publication"])
     stage.iterations += 1
     stage.metrics, stage.message, stage.feedback = outcome.facts, outcome.summary, outcome.feedback
@@ -77,7 +78,7 @@ def _locked(assignment: Assignment, lease: UUID, took: timedelta) -> tuple[Run, 
     if run.crashes:
         run.crashes = 0
         run.save(update_fields=["crashes"])
-    stage = run.stages.select_for_update(no_key=True).get(pk=assignment.stage.pk)
+    stage = run.stages.select_for_update(no_key=True).defer("inputs", "feedback_received").get(pk=assignment.stage.pk)
     stage.duration += took
     stage.live_text = ""
     return run, stage

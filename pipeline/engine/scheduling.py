@@ -49,8 +49,9 @@ def _epilogue(run: Run) -> list[Stage]:
         return []
     if run.stages.filter(step=step.name, started_at__gte=result.created_at).exists():
         return []
-    run.stop_as = ""
-    run.save(update_fields=["stop_as"])
+    if run.stop_as:
+        run.stop_as = ""
+        run.save(update_fields=["stop_as"])
     return [moves.queue(run, step.name)]
 
 
@@ -80,7 +81,8 @@ def _passed_over(run: Run, stage: Stage) -> bool:
 
 
 def _start(run: Run, stage: Stage, lease: UUID, services: Services) -> Assignment:
-    stage.status, stage.halt_reason, stage.message = Stage.Status.RUNNING, "", ""
+    stage.status, stage.halt_reason = Stage.Status.RUNNING, ""
+    stage.message = "Reviewing" if run.plan.step(stage.step).reviews else "Working"
     assignment = assign(run, stage, lease, services)
     stage.started_at = stage.started_at or timezone.now()
     stage.save(update_fields=["status", "halt_reason", "message", "started_at", "inputs"])

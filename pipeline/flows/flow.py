@@ -152,5 +152,11 @@ class Flow(Value):
     def edges_from(self, name: str) -> list[Edge]:
         return [edge for edge in self.edges if edge.source == name]
 
+    def looks_back(self, name: str) -> bool:
+        """Whether any of a step's conditions may be about another step."""
+        step = self.step(name)
+        conditions = (*step.gate, step.skip_when, *(each for edge in self.edges_from(name) for each in edge.when))
+        return any(each and "." in each.fact for each in conditions)
+
     def output_schema(self, step: Step) -> dict[str, Any] | None:
         return json.loads(self.files[Template(step.output).substitute(self.values)]) if step.output else None

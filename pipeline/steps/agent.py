@@ -31,7 +31,6 @@ def work(assignment: Assignment) -> Outcome:
     if asks_for_text(schema) and not step.reviews and (draft := _text_to_edit(assignment)):
         edited = revise(assignment, draft, assignment.prompt("work"), schema=with_edits(schema) if schema else None)
         return _with_fields(revised(assignment, edited), edited.text, edited.fields)
-    assignment.report("Reviewing" if step.reviews else "Working")
     if not assignment.stage.iterations:
         answer = _ask(assignment, schema)
         return _from_answer(assignment, answer.data if schema else {TEXT: answer.text}, schema)
@@ -63,7 +62,7 @@ def _ask(assignment: Assignment, schema: Json | None) -> Answer:
 def _check(answer: Any) -> None:
     text = answer if isinstance(answer, str) else answer.get(TEXT)
     if isinstance(text, str):
-        check_readable(text)
+        check_readable(text.strip() + "\n")  # As it will be saved, so that it is parsed once.
 
 
 def _briefing(assignment: Assignment, words: int) -> Briefing:

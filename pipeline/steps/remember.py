@@ -30,7 +30,6 @@ def remember(assignment: Assignment) -> Outcome:
     entries: list[Entry] = []
     summary, condensed, failures = None, None, list[str]()
     if history.has_news(assignment.inputs[0].text):
-        assignment.report("Choosing what to remember")
         lessons = extract(assignment, history.topics)
         entries += list(_lessons(assignment, history, lessons))[:MOST_ENTRIES]
         summary = _summary(assignment, history, lessons)
@@ -40,7 +39,7 @@ def remember(assignment: Assignment) -> Outcome:
         condensed = _condensed(assignment, summary) if summary else None
     except ModelError as error:
         failures.append(f"The rest failed: {error}")
-    entries = in_transaction(cellar.unknown)(entries)
+    entries = entries and in_transaction(cellar.unknown)(entries)
     waiting = sum(entry.status == Status.PROPOSED for entry in entries)
     return Outcome(
         " ".join([_account(len(entries) - waiting, waiting, summary), *failures]),

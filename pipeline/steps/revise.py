@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
+from memory.words import count_words
 from pipeline.agents.briefing import Excerpt
 from pipeline.citations.prose import body_words
 from pipeline.citations.substance import changes_of_substance
@@ -109,7 +110,7 @@ def revised(assignment: Assignment, edited: Edited) -> Outcome:
 
 
 def written(assignment: Assignment, text: str, what_was_done: str) -> Outcome:
-    words = body_words(text)
+    words = body_words(text) if assignment.writes_the_result or assignment.step.gate else count_words(text)
     faults = style_breaches(assignment, text) if assignment.writes_the_result else []
     left = f" {counted(len(faults), 'breach', 'breaches')} of the style guide left." if faults else ""
     facts = {"words": words, "style_breaches": len(faults)}

@@ -224,8 +224,9 @@ def facts_in(text):
 def prose(rng, words, facts, manner=RETELLING):
     """Paragraphs of four sentences, of which every other one is a cited fact."""
     facts, sentences = rng.sample(facts, len(facts)), []
-    while sum(len(sentence.split()) - ("[" in sentence) for sentence in sentences) < words:
+    while words > 0:
         sentences.append(told(facts.pop(), manner) if facts and not len(sentences) % 2 else remark(rng))
+        words -= len(sentences[-1].split()) - ("[" in sentences[-1])
     return "\n\n".join(" ".join(sentences[start : start + 4]) for start in range(0, len(sentences), 4))
 
 

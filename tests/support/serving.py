@@ -7,7 +7,8 @@ from contextlib import contextmanager
 import httpx2
 
 from pipeline.threads import in_background
-from tests.support.people import PASSWORD
+
+PASSWORD = "a long enough password"
 
 
 class Served:

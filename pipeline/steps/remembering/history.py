@@ -74,5 +74,7 @@ def _edited_texts(assignment: Assignment) -> list[tuple[str, str]]:
 
 
 def _last_to_ask(assignment: Assignment, task: str) -> Stage | None:
+    if not assignment.stage.cycle:
+        return None
     done = Stage.objects.filter(run__project=assignment.project_id, status=Stage.Status.DONE, finished_at__isnull=False)
     return done.filter(step=assignment.stage.step, calls__task=task).last()
