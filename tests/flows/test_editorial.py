@@ -75,7 +75,7 @@ def test_ten_stages_each_read_their_inputs_and_leave_their_file(newsroom):
     assert run.project.sources.count() >= 3
     assert run.deliverable().name == "final.md"
     assert (run.publication, newsroom.posts) == (None, [])
-    assert "timing pays" in Note.objects.get(title="Storage").text
+    assert "timing pays" in Note.objects.get(title__startswith="Storage", status="proposed").text
 
     files = exported_files(run)
     assert {"brief.md", *FILES.values()} <= set(files)
