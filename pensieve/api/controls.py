@@ -92,8 +92,8 @@ def approve_run(by: User, run_id: Id, body: ApprovalIn) -> RunOut:
 @route("POST /runs/{run_id}/send-back", CONTROL)
 def send_back_run(by: User, run_id: Id, body: SendBackIn) -> RunOut:
     """Have a waiting run's draft revised."""
-    answer = dict(body) | {"sources": read_sources(body.sources, by)}
-    return RunOut.of(answers.send_back_run(run_id, by=by, **answer))
+    sources, rest = read_sources(body.sources, by), body.model_dump(exclude={"sources"})
+    return RunOut.of(answers.send_back_run(run_id, by=by, sources=sources, **rest))
 
 
 @route("POST /runs/{run_id}/cut-claims", CONTROL)

@@ -1,6 +1,9 @@
 import re
 
+from django.core.files.uploadedfile import SimpleUploadedFile
+
 from pipeline.models import Event
+from tests.support.library import report_text, report_title
 from tests.support.staff import decision, review
 
 
@@ -22,3 +25,18 @@ def test_an_answer_to_one_gate_never_passes_the_next(newsroom, as_editor):
 
     as_editor.post(f"{at}approve/", {"reason": "Read.", "stage": run.stages.get(status="waiting").pk})
     assert run.events.get(actor=as_editor.user, kind=Event.Kind.APPROVED).subject == "editorial_gate"
+
+
+def test_sources_alone_are_an_answer_and_the_draft_can_leave_with_them(newsroom, as_editor):
+    run = newsroom.run(offline=True)
+    at = f"/admin/pipeline/run/{run.pk}/"
+    assert "a note that says what should change" in as_editor.post(f"{at}send-back/").text
+
+    reports = [f"# {report_title(number)}\n\n{report_text(number)}" for number in range(3)]
+    as_editor.post(f"{at}send-back/", {"uploads": [SimpleUploadedFile("a.md", each.encode()) for each in reports]})
+    newsroom.drive(run)
+
+    assert "The preview of" in as_editor.get(at).text
+    download = as_editor.get(f"{at}files/markdown/", {"file": "draft.md"})
+    assert download["Content-Disposition"] == 'attachment; filename="draft.md"'
+    assert f"## Sources\n\n- [S1] {report_title(0)}\n" in download.text

@@ -33,12 +33,19 @@ class ApprovalForm(AnswerForm, ReasonForm):
 class SendBackForm(AnswerForm, SourcesForm):
     note = forms.CharField(
         label="What should change",
+        required=False,
         max_length=20_000,
         widget=forms.Textarea({"rows": 4}),
-        help_text="Every agent from here on reads this.",
+        help_text="Every agent from here on reads this. It may be empty if you add sources.",
     )
     research = forms.BooleanField(label="Do more research first", required=False)
     field_order = ["note", "research"]
+
+    def clean(self) -> dict[str, Any]:
+        data = self.cleaned_data
+        if data.get("uploads") or data.get("addresses"):
+            data["note"] = data.get("note") or "Work from the sources that I have added."
+        return data
 
 
 class Controls:

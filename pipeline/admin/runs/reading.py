@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 from typing import Any
 
 from django.db.models import QuerySet
 from django.http import HttpResponse
+from django.utils.http import content_disposition_header
 from django.utils.safestring import SafeString
 
 from pipeline.actions.editing import editable_names
@@ -13,7 +15,7 @@ from pipeline.admin.base import Request, page
 from pipeline.admin.runs.diffs import compare
 from pipeline.admin.runs.frame import VIEW, chosen_file, number_in, render_run, shown_run
 from pipeline.admin.runs.reviews import Note, changes_in, opinions_of
-from pipeline.admin.runs.texts import blocks_of, markdown_of, paragraphs_of
+from pipeline.admin.runs.texts import blocks_of, markdown_of, paragraphs_of, with_sources
 from pipeline.engine.staleness import stale_files
 from pipeline.models import Artifact, Review, Run
 
@@ -48,6 +50,13 @@ class ReadingPages:
         if with_images:
             response["X-Remote-Images"] = "allow"
         return response
+
+    @page("<int:pk>/files/markdown/", VIEW)
+    def markdown(self, request: Request, pk: int) -> HttpResponse:
+        run = shown_run(pk)
+        file = chosen_file(request, run)
+        headers = {"Content-Disposition": content_disposition_header(True, f"{PurePosixPath(file.name).stem}.md")}
+        return HttpResponse(with_sources(file, run), content_type="text/markdown; charset=utf-8", headers=headers)
 
     @page("<int:pk>/versions/", VIEW)
     def versions(self, request: Request, pk: int) -> HttpResponse:

@@ -42,13 +42,15 @@ def headline(run: Run, stages: Sequence[Stage]) -> str:
     if run.is_under_way:
         return f"{working} at work" if (working := _steps(stages, Stage.Status.RUNNING)) else "Starting"
     coming = _steps(stages, Stage.Status.QUEUED)
-    return f"Paused before {coming}" if run.status == Status.PAUSED and coming else title_of(run.status)
+    is_begun = any(stage.iterations for stage in stages if stage.status == Stage.Status.QUEUED)
+    where = "between iterations of" if is_begun else "before"
+    return f"Paused {where} {coming}" if run.status == Status.PAUSED and coming else title_of(run.status)
 
 
 def explanation(run: Run) -> str:
     """What the headline and the time of publication leave unsaid."""
-    if run.status == Status.COMPLETED and (post := run.publication) and not post.offline:
-        return f"“{post.title}” is {post.status}."
+    if run.status == Status.COMPLETED and (post := run.publication):
+        return f"The preview of “{post.title}” is ready." if post.offline else f"“{post.title}” is {post.status}."
     is_said = run.halt_reason in (Halt.SCHEDULED, Halt.APPROVAL) or run.message.startswith("Next: ")
     return "" if is_said else run.message
 

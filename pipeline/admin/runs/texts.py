@@ -34,6 +34,16 @@ def markdown_of(file: Artifact) -> str:
         return file.text
 
 
+def with_sources(file: Artifact, run: Run) -> str:
+    """Markdown that can leave the desk: an id such as [S3] means nothing elsewhere."""
+    text = markdown_of(file).rstrip()
+    named = set(re.findall(r"\bS\d+\b", text))
+    lines = [
+        f"- [{cite}] {each.title} {each.url}".rstrip() for cite, each in references_of(run).items() if cite in named
+    ]
+    return "\n".join([text, *(["", "## Sources", "", *lines] if lines else []), ""])
+
+
 def blocks_of(markdown: str, run: Run, *, remote_images: bool = False) -> list[SafeString]:
     return _blocks(markdown, tuple(references_of(run).items()), settings.SITE.math, remote_images)
 
