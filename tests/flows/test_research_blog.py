@@ -55,7 +55,7 @@ def test_the_post_renders_with_the_real_compiler(newsroom):
 
     assert page.error == ""
     assert page.header["title"] == "Why storage pays at the peak"
-    assert facts(0)[0][:-1] in page.text
+    assert in_own_words(facts(0)[0][:-1]) in page.text
 
 
 def test_every_call_is_stored_with_its_tokens_and_cost(newsroom):
