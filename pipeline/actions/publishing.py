@@ -18,7 +18,7 @@ from pipeline.flows.catalog import builtin_flow
 from pipeline.flows.configuration import configured
 from pipeline.flows.endings import with_publication
 from pipeline.flows.routing import Halt
-from pipeline.models import Artifact, Configuration, Event, Program, Run
+from pipeline.models import Artifact, Configuration, Event, Program, Run, Stage
 from pipeline.steps.readable import readable
 
 
@@ -104,6 +104,7 @@ def set_publication_time(run_id: int, time: datetime | None, *, by: User) -> Run
 
     run.publish_at = time
     run.save(update_fields=["publish_at"])
+    run.stages.filter(halt_reason=Halt.SCHEDULED).update(status=Stage.Status.QUEUED, halt_reason="")
     run.events.create(
         kind=Event.Kind.EDITED, actor=by, subject="the time of publication", reason=str(time or "At once.")
     )

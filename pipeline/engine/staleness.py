@@ -53,4 +53,16 @@ def check_again(run: Run, name: str) -> list[str]:
     ]
     if steps:
         moves.rewind(run, steps)
+        _lift_force(run)
     return steps
+
+
+def _lift_force(run: Run) -> None:
+    """An admin passed over the audit of one text, and not of whatever is made of it afterwards."""
+    plan, added = run.plan, moves.added_steps(run)
+    ways_round = [edge for edge in plan.edges if edge.on_failure and not edge.backward and edge.target in added]
+    if forced := {edge.source for edge in ways_round}:
+        steps = (step.model_copy(update={"advisory": False}) if step.name in forced else step for step in plan.steps)
+        edges = (edge for edge in plan.edges if edge not in ways_round)
+        run.amend(plan.model_copy(update={"steps": tuple(steps), "edges": tuple(edges)}))
+        run.save(update_fields=["frozen_flow"])

@@ -146,9 +146,9 @@ class Storm:
             "SELECT run_id, step, task, kind FROM pipeline_call JOIN pipeline_stage s ON s.id = stage_id"
         )
         usual = Counter(call[1:] for call in calls if call[0] == 1)
-        extra = Counter()
+        extra = {True: [], False: []}
         for (run, *call), count in Counter(calls).items():
-            extra[run in self.stalled] += max(0, count - usual[tuple(call)])
+            extra[run in self.stalled] += [(run, *call)] * (count - usual[tuple(call)])
         saves = self.query("SELECT project_id, name FROM pipeline_artifact WHERE stage_id IS NOT NULL")
         ends = self.query(
             "SELECT run_id, kind, subject FROM pipeline_event WHERE kind IN ('stage_finished', 'published')"
@@ -161,7 +161,7 @@ class Storm:
             "median_wait": median([seconds for _, seconds in self.waits] or [0]),
             "calls_stored": len(calls),
             "calls_lost_in_flight": len(self.server.asked) - sum(call[3] == "model" for call in calls),
-            "calls_stored_late_by_a_stalled_worker": extra[True],
+            "calls_stored_late_by_a_stalled_worker": len(extra[True]),
             "calls_paid_twice": extra[False],
             "stages_saved_twice": self._saved_twice(saves) + len(ends) - len(set(ends)),
             "site_faults": self.faults + self._disagreements(),

@@ -162,7 +162,7 @@ class Editor:
         audits = [each for each in run.stages.filter(step__in=gates) if each.inputs.get("artifacts") == [text.pk]]
         has_passed = any(audit.verdict == Stage.Verdict.PASS or audit.approved_by_id for audit in audits)
         asked = run.events.filter(kind__in=(Event.Kind.PUBLICATION_ASKED, Event.Kind.PUBLICATION_FORCED)).last()
-        is_forced = run.publisher_id and asked.kind == Event.Kind.PUBLICATION_FORCED
+        is_forced = run.publisher_id and asked.kind == Event.Kind.PUBLICATION_FORCED and asked.subject == str(text)
         self.expect(has_passed or is_forced, f"{text} was published without its audit")
         self.expect(text == run.project.artifacts.newest([text.name]), f"{text} was published after an edit")
         return releasing.save_version(article, site, key=key)

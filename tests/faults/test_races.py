@@ -4,17 +4,20 @@ import re
 import threading
 import time
 from collections import Counter
+from datetime import timedelta
 from functools import partial
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.urls import reverse
+from django.utils import timezone
 
-from pipeline.actions import answers, controls, editing, overrides, posts, publishing, schedule, topics
+from pipeline.actions import answers, controls, editing, mending, overrides, posts, publishing, schedule, topics
 from pipeline.actions.permissions import operator
 from pipeline.errors import BadInput, InvalidTransition
 from pipeline.flows.flow import PauseMode
+from pipeline.flows.routing import Halt
 from pipeline.models import Event, Run, Topic
 from pipeline.models.hooks import Delivery, Webhook
 from pipeline.steps import releasing
@@ -193,6 +196,22 @@ def test_a_retry_of_a_late_step_takes_no_text_past_the_audit(newsroom, forced_fi
 
     assert (run.status, steps(run)[-1]) == (Run.Status.NEEDS_EDITOR, "citation_audit")
     assert "987" not in site_text(newsroom)
+
+
+def test_neither_force_nor_an_old_date_outlives_a_change_to_a_scheduled_post(newsroom):
+    run = newsroom.drive(article(newsroom, preset="supervised"))
+    tomorrow = timezone.now() + timedelta(days=1)
+    publishing.set_publication_time(run.pk, tomorrow, by=operator())
+    newsroom.act(overrides.force_publish, run, reason="Tomorrow.")
+    invented = f"{run.deliverable().text}\nIt saved 987 lives [S1]."
+    editing.edit_artifact(run.pk, "draft.md", invented, replaces=None, by=operator())
+
+    assert newsroom.resume(run).halt_reason == Halt.GATE_FAILED
+    assert newsroom.approve(run).halt_reason == Halt.SCHEDULED
+
+    mending.audit_again(run.pk, "draft.md", by=operator())
+
+    assert newsroom.act(publishing.set_publication_time, run, None).status == Run.Status.COMPLETED
 
 
 def test_the_authors_own_draft_is_sent_back_to_the_writer(newsroom):
