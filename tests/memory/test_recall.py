@@ -136,7 +136,7 @@ def test_recall_takes_a_fixed_number_of_queries_and_none_without_a_budget(editor
     crowd()
     actions.add_note("topic", "Prices rose.", title="Markets", by=editor)
 
-    with django_assert_num_queries(11):
+    with django_assert_num_queries(10):
         recalled(editor, "Market prices")
     with django_assert_num_queries(0):
         assert recalled(editor, "Market prices", 0, 0, 0) == Recollection()
