@@ -2,8 +2,8 @@
 
 import gc
 import threading
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, TypeVar
 
 from pipeline.errors import BadInput
@@ -25,6 +25,7 @@ __all__ = ["ModelClient", "ModelSettings"]
 Result = TypeVar("Result")
 
 MOST_TOKENS_UNSTREAMED = 16_000
+MOST_STREAMS = 16
 
 
 class ModelClient:
@@ -34,6 +35,7 @@ class ModelClient:
         self.settings = settings
         self._limiter = Limiter(settings.max_calls)
         self._prefixes = SharedPrefixes()
+        self._streams = threading.Semaphore(MOST_STREAMS)
         self._loading = threading.Lock()
         self._claude: Claude | None = None
         self._chat: Chat | None = None
@@ -43,9 +45,9 @@ class ModelClient:
         service = self.settings.service(request.model)
         provider = self._provider(request.model)
         bill, progress = Bill(request.model, service.url), Progress(on_text)
-        with self._prefixes.turn(request) as begun:
+        with self._prefixes.turn(request) as begun, self._watched(on_text) as is_watched:
             # Only a stream shows the moment at which calls waiting on this one's prefix may go.
-            streamed = bool(on_text or begun) or request.max_tokens > MOST_TOKENS_UNSTREAMED
+            streamed = bool(is_watched or begun) or request.max_tokens > MOST_TOKENS_UNSTREAMED
             reply = self._retried(lambda: _attempt(provider, request, progress, begun, streamed=streamed), bill)
         bill.add(reply.usage)
         progress.show(reply.text)
@@ -68,6 +70,16 @@ class ModelClient:
                 self._provider(model)
                 price(model, self.settings.service(model).url, Usage())
         gc.freeze()  # The SDK is a few hundred thousand objects, which every full collection would walk again.
+
+    @contextmanager
+    def _watched(self, on_text: OnText | None) -> Iterator[bool]:
+        """A stream costs CPU for every few words, so beyond a number that people could follow, replies come whole."""
+        is_watched = on_text is not None and self._streams.acquire(blocking=False)
+        try:
+            yield is_watched
+        finally:
+            if is_watched:
+                self._streams.release()
 
     def _retried(self, attempt: Callable[[], Result], bill: Bill) -> Result:
         patience = Patience(self.settings.first_retry_wait, self.settings.retry_deadline)

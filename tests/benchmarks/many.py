@@ -77,7 +77,7 @@ def burst(api, model, processes, count, label):
     while completed() < wanted:
         assert time.monotonic() - began < 600, api.get("runs", params={"limit": 1}).text
         peak = max(peak, megabytes(processes))
-        time.sleep(0.2)
+        time.sleep(0.25)
     seconds, cpu = time.monotonic() - began, cpu_seconds(processes) - cpu
     return {
         "seconds": round(seconds, 1),
