@@ -1,6 +1,8 @@
 """Hands a stage all that it needs, so that its work can go on without the database."""
 
-from collections.abc import Iterable
+import time
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from uuid import UUID
 
 from django.conf import settings
@@ -16,7 +18,9 @@ from pipeline.engine.pinning import pinned_inputs
 from pipeline.flows.configuration import Budgets
 from pipeline.models import Artifact, Configuration, Program, Run, Stage
 from pipeline.models.connections import in_transaction
-from pipeline.steps.assignment import Assignment
+from pipeline.steps.assignment import Assignment, NeedsEditor
+
+FRESH_SECONDS = 0.5
 
 
 def assign(run: Run, stage: Stage, lease: UUID, services: Services) -> Assignment:
@@ -26,7 +30,7 @@ def assign(run: Run, stage: Stage, lease: UUID, services: Services) -> Assignmen
     artifacts = Artifact.objects.in_bulk(list(filter(None, [*pinned.artifacts, pinned.previous, pinned.topic])))
     inputs = [artifacts[pk] for pk in pinned.artifacts]
     program = Program.read(run.program)
-    journal = Journal(stage, before_spending=lambda: _may_spend(run, lease, config.budget))
+    journal = Journal(stage, before_spending=_spending_check(run, lease, config.budget))
     by_people = [words for words in _written(pinned.by_people) if words]
     return Assignment(
         flow=run.plan,
@@ -70,6 +74,22 @@ def _written(artifacts: list[int]) -> Iterable[str]:
     return (
         Artifact.objects.filter(pk__in=artifacts).order_by("pk").values_list("written", flat=True) if artifacts else ()
     )
+
+
+def _spending_check(run: Run, lease: UUID, budgets: Budgets) -> Callable[[], None]:
+    """The first call of a pass, if it follows at once, is cleared here and need not queue for the database."""
+    cleared_until = []
+    with suppress(NeedsEditor):
+        _may_spend(run, lease, budgets)
+        cleared_until.append(time.monotonic() + FRESH_SECONDS)
+
+    def check() -> None:
+        with suppress(IndexError):
+            if time.monotonic() < cleared_until.pop():
+                return
+        _may_spend(run, lease, budgets)
+
+    return check
 
 
 @in_transaction

@@ -11,7 +11,7 @@ from typing import Self
 from uuid import UUID
 
 from django.conf import settings
-from django.db import Error, connection
+from django.db import Error, connection, transaction
 
 from pipeline import logs
 from pipeline.agents.services import Services
@@ -70,16 +70,18 @@ class Driver:
     def _advance(self, run_id: int, lease: UUID) -> None:
         logs.run_id.set(run_id)
         in_flight: dict[Future[Result], Assignment] = {}
-        with suppress(leases.LeaseLost):
-            while True:
-                busy = [assignment.stage.pk for assignment in in_flight.values()]
-                for assignment in start_ready_stages(run_id, lease, busy, self._services):
-                    in_flight[in_background(partial(_attempt, assignment))] = assignment
-                if not in_flight:
-                    return
-                finished = wait(in_flight, return_when=FIRST_COMPLETED).done
-                for future in [future for future in in_flight if future in finished]:
-                    _save(in_flight.pop(future), lease, *future.result())
+        results: list[tuple[Assignment, Result]] = []
+        while True:
+            busy = [assignment.stage.pk for assignment in in_flight.values()]
+            started = _save_and_go_on(run_id, lease, results, busy, self._services)
+            if started is None or not (started or in_flight):
+                return
+            in_flight |= {in_background(partial(_attempt, assignment)): assignment for assignment in started}
+            finished = wait(in_flight, return_when=FIRST_COMPLETED).done
+            try:
+                results = [(in_flight.pop(future), future.result()) for future in list(in_flight) if future in finished]
+            except leases.LeaseLost:
+                return
 
     def _beat(self) -> None:
         """On a connection of its own, so that a queue for the shared ones cannot cost a lease."""
@@ -124,12 +126,24 @@ def _attempt(assignment: Assignment) -> Result:
     return result, timedelta(seconds=time.monotonic() - started)
 
 
+@in_transaction
+def _save_and_go_on(
+    run_id: int, lease: UUID, results: list[tuple[Assignment, Result]], busy: list[int], services: Services
+) -> list[Assignment] | None:
+    with suppress(leases.LeaseLost):  # Caught here, since a result that ended the run must still be committed.
+        for assignment, result in results:
+            _save(assignment, lease, *result)
+        return start_ready_stages(run_id, lease, busy, services)
+    return None
+
+
 def _save(assignment: Assignment, lease: UUID, result: Outcome | Exception, took: timedelta) -> None:
     if not isinstance(result, Outcome):
         save_failure(assignment, lease, result, took)
         return
     try:
-        save_outcome(assignment, lease, result, took)
+        with transaction.atomic():
+            save_outcome(assignment, lease, result, took)
     except Exception as error:  # It would fail in the same way for every driver that came after.
         save_failure(assignment, lease, _own_fault(assignment, error), took)
 

@@ -11,7 +11,7 @@ from pipeline.engine.driver import Driver, any_run_under_way
 
 def drive() -> None:
     """Safe to deliver twice. One worker of a cluster drives every run, which leaves the others free."""
-    gc.set_threshold(10_000)  # By default it would look through hundreds of runs' objects all the time.
+    gc.set_threshold(10_000, 3, 3)  # By default it would look through hundreds of runs' objects all the time.
     only_driver = FileLock(
         settings.WORKSPACE / "locks" / f"driver-{socket.gethostname()}-{os.getppid()}.lock", timeout=0
     )
