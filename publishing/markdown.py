@@ -54,9 +54,14 @@ def split_title(text: str) -> tuple[str, str]:
     return plain_text(blocks[0]), without_block(text, blocks[0])
 
 
+def lines_of(text: str) -> list[str]:
+    """With their ends, as the parser counts them. `splitlines` also breaks at form feeds and the like."""
+    return _LINE.findall(text)
+
+
 def without_block(text: str, block: SyntaxTreeNode) -> str:
     start, end = block.map or (0, 0)
-    lines = _LINE.findall(text)
+    lines = lines_of(text)
     before, after = "".join(lines[:start]), "".join(lines[end:])
     return (before if before.strip("\ufeff \t\r\n") else "") + after
 

@@ -23,7 +23,7 @@ from pipeline.models import ClaimCheck, Run
 from pipeline.steps.audit_page import LABELS, check_page
 from pipeline.steps.audit_report import EVIDENCE_SHOWN, lead_in_words
 from pipeline.steps.audit_result import CheckOut, ClaimOut
-from pipeline.steps.wording import counted
+from pipeline.wording import counted
 
 _COLOURS = {"bad": "red", "doubt": "yellow", "good": "green", "plain": None}
 _WIDEST = 110

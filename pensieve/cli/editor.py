@@ -13,8 +13,8 @@ from pipeline.actions.permissions import operator
 from pipeline.actions.runs import find_run
 from pipeline.engine.staleness import stale_files
 from pipeline.errors import BadInput, PensieveError
-from pipeline.flows.yaml_text import read_text
 from pipeline.models import Artifact
+from pipeline.text_files import read_text
 
 
 def edit(run_id: int, name: str, file: Path | None) -> None:

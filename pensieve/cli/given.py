@@ -9,8 +9,8 @@ from pipeline.actions.runs import find_run
 from pipeline.errors import BadInput
 from pipeline.flows.catalog import builtin_paths, load_flow
 from pipeline.flows.flow import Flow
-from pipeline.flows.yaml_text import read_text
 from pipeline.library.given import GivenSource, read_given
+from pipeline.text_files import read_text
 
 NOT_MARKDOWN = (".doc", ".docx", ".odt", ".pages", ".pdf", ".rtf")
 

@@ -15,7 +15,7 @@ from pipeline.flows.flow import TIER_ALIASES
 from pipeline.llm.client import ModelClient
 from pipeline.models import Configuration
 from pipeline.steps.audit_trial import Score, score_judge
-from pipeline.steps.wording import counted
+from pipeline.wording import counted
 
 MOST_BYTES = 200_000_000
 

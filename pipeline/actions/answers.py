@@ -6,8 +6,9 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
 
-from pipeline.actions.permissions import require_permission, require_words
+from pipeline.actions.permissions import require_permission
 from pipeline.actions.runs import attach, locked_run, set_going
+from pipeline.actions.typed import require_words
 from pipeline.engine import moves
 from pipeline.errors import InvalidTransition
 from pipeline.flows.kinds import KINDS

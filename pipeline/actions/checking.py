@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from django.contrib.auth.models import User
 
-from pipeline.actions.permissions import require_permission, storable, typed
+from pipeline.actions.permissions import require_permission
 from pipeline.actions.starting import MAX_DRAFT, Commission, start_run
+from pipeline.actions.typed import storable, typed
 from pipeline.citations.claims import read_article
 from pipeline.citations.links import MOST_LINKS, web_links
 from pipeline.citations.manuscripts import prose_of

@@ -5,8 +5,9 @@ import re
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from pipeline.actions.permissions import require_permission, require_words, typed
+from pipeline.actions.permissions import require_permission
 from pipeline.actions.runs import locked_run, require_at_rest
+from pipeline.actions.typed import require_words, typed
 from pipeline.citations.stored import as_audit, as_claim
 from pipeline.engine import moves
 from pipeline.engine.staleness import check_again

@@ -14,8 +14,8 @@ from pipeline.engine.staleness import unmet_checks
 from pipeline.errors import BadInput, InvalidTransition
 from pipeline.flows.kinds import KINDS
 from pipeline.flows.routing import Halt
-from pipeline.flows.yaml_text import suggestion
 from pipeline.models import Configuration, Event, Run, Stage
+from pipeline.wording import suggestion
 
 
 def can_resume(run: Run) -> bool:

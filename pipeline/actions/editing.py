@@ -7,20 +7,21 @@ from difflib import get_close_matches
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from pipeline.actions.permissions import require_permission, storable, typed
+from pipeline.actions.permissions import require_permission
 from pipeline.actions.runs import attach, locked_run, require_at_rest
 from pipeline.actions.starting import MAX_DRAFT
+from pipeline.actions.typed import storable, typed
 from pipeline.agents.output import InvalidOutput, read_output
 from pipeline.engine import moves
 from pipeline.engine.staleness import check_again
 from pipeline.errors import BadInput, InvalidTransition, NotFound
 from pipeline.flows.kinds import KINDS
-from pipeline.flows.yaml_text import suggestion
 from pipeline.library.given import GivenSource, kept
 from pipeline.models import Artifact, Event, Run, Source
 from pipeline.steps.assignment import TOPIC
 from pipeline.steps.authorship import own_words
 from pipeline.steps.paragraphs import Paragraphs, locked_in
+from pipeline.wording import suggestion
 
 
 class Conflict(InvalidTransition):

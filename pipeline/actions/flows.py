@@ -11,8 +11,8 @@ from pipeline.flows.catalog import builtin_flow, builtin_paths, compile_files, s
 from pipeline.flows.flow import Flow
 from pipeline.flows.names import NAME
 from pipeline.flows.triggers import brief_after, command_of
-from pipeline.flows.yaml_text import as_known, suggestion
 from pipeline.models import Event, StoredFlow
+from pipeline.wording import as_known, suggestion
 
 
 def find_flow(name: str) -> Flow:

@@ -11,7 +11,8 @@ from django.db import transaction
 from django.db.models.functions import Now
 from django.utils import timezone
 
-from pipeline.actions.permissions import require_permission, require_words
+from pipeline.actions.permissions import require_permission
+from pipeline.actions.typed import require_words
 from pipeline.engine.announcements import wake_a_sender
 from pipeline.errors import BadInput
 from pipeline.models import Event

@@ -12,8 +12,9 @@ from django.db import transaction
 
 from pipeline.actions.controls import retry_stage, take_current_models
 from pipeline.actions.editing import Conflict, add_sources, edit_artifact, editable_names, newest_version
-from pipeline.actions.permissions import require_permission, require_words
+from pipeline.actions.permissions import require_permission
 from pipeline.actions.runs import locked_run, require_at_rest, set_going
+from pipeline.actions.typed import require_words
 from pipeline.citations.mending import Manuscript
 from pipeline.engine import moves
 from pipeline.errors import BadInput, InvalidTransition, NotFound

@@ -7,9 +7,10 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from pipeline.actions.permissions import require_permission, require_words
+from pipeline.actions.permissions import require_permission
 from pipeline.actions.publishing import begin_publication
 from pipeline.actions.runs import has_just_published, locked_run, require_not_publishing, set_going
+from pipeline.actions.typed import require_words
 from pipeline.engine import moves
 from pipeline.engine.announcements import announce
 from pipeline.errors import InvalidTransition

@@ -8,8 +8,9 @@ from django.db import transaction
 
 from memory.provenance import flag
 from pipeline.actions.editing import edit_artifact
-from pipeline.actions.permissions import require_permission, require_words, storable, typed
+from pipeline.actions.permissions import require_permission
 from pipeline.actions.runs import locked_run, require_not_publishing
+from pipeline.actions.typed import require_words, storable, typed
 from pipeline.engine.announcements import announce
 from pipeline.errors import BadInput, InvalidTransition, NotFound
 from pipeline.models import Event, Run

@@ -10,8 +10,9 @@ from django.db import transaction
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from pipeline.actions.controls import resume_run, take_current_models
-from pipeline.actions.permissions import require_permission, typed
+from pipeline.actions.permissions import require_permission
 from pipeline.actions.runs import locked_run, require_not_publishing, set_going
+from pipeline.actions.typed import typed
 from pipeline.engine import moves
 from pipeline.errors import BadInput, InvalidTransition
 from pipeline.flows.catalog import builtin_flow

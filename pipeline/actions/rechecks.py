@@ -8,8 +8,9 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from pipeline.actions.permissions import require_permission, require_words
+from pipeline.actions.permissions import require_permission
 from pipeline.actions.posts import CHANGE
+from pipeline.actions.typed import require_words
 from pipeline.actions.watching import changed_posts, digest, watch_post
 from pipeline.citations.drift import drift_of
 from pipeline.citations.sources import Snapshot
@@ -18,7 +19,7 @@ from pipeline.engine.announcements import announce
 from pipeline.errors import InvalidTransition, NotFound
 from pipeline.models import Event, Run
 from pipeline.models.rechecks import Finding, Watch, WatchedPage
-from pipeline.steps.wording import counted
+from pipeline.wording import counted
 from publishing.models import Publication
 
 RETRY = timedelta(days=1)

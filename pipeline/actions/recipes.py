@@ -7,8 +7,8 @@ from typing import Any
 from pipeline.errors import BadInput
 from pipeline.flows.endings import RECIPE, STARTING_RECIPE
 from pipeline.flows.flow import Flow
-from pipeline.flows.yaml_text import suggestion
 from pipeline.models import Artifact, Run
+from pipeline.wording import suggestion
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,10 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from pipeline.actions.permissions import require_permission, storable, typed
+from pipeline.actions.permissions import require_permission
 from pipeline.actions.recipes import find_recipe
 from pipeline.actions.runs import attach, wake_a_worker
+from pipeline.actions.typed import storable, typed
 from pipeline.engine import moves
 from pipeline.errors import BadInput
 from pipeline.flows.configuration import configured

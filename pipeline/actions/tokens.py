@@ -10,8 +10,9 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from pipeline.actions.permissions import require_permission, typed
+from pipeline.actions.permissions import require_permission
 from pipeline.actions.roles import RIGHTS, Role, give_role, role_of
+from pipeline.actions.typed import typed
 from pipeline.actions.users import CHANGE, add_user, note_access, people
 from pipeline.errors import BadInput, InvalidTransition, NotFound, PensieveError
 from pipeline.models.access import Token

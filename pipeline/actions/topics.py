@@ -9,8 +9,9 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from pipeline.actions.flows import find_flow
-from pipeline.actions.permissions import require_permission, require_words, typed
+from pipeline.actions.permissions import require_permission
 from pipeline.actions.starting import Commission, open_run
+from pipeline.actions.typed import require_words, typed
 from pipeline.errors import BadInput, InvalidTransition, NotFound
 from pipeline.library.given import GivenSource, kept
 from pipeline.models import Configuration, Event, Project, Run, Topic

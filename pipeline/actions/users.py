@@ -9,9 +9,9 @@ from django.db.models import QuerySet
 from pipeline.actions.permissions import require_permission
 from pipeline.actions.roles import Role, give_role, role_of
 from pipeline.errors import BadInput, InvalidTransition
-from pipeline.flows.yaml_text import suggestion
 from pipeline.models import Event
 from pipeline.models.access import BUILT_IN
+from pipeline.wording import suggestion
 
 CHANGE = "auth.change_user"
 

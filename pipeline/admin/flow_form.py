@@ -8,7 +8,7 @@ from django.http import HttpRequest
 
 from pipeline.errors import BadInput
 from pipeline.flows.catalog import SUFFIXES, definition_among, definition_name
-from pipeline.flows.yaml_text import MAX_BYTES, decoded
+from pipeline.text_files import MAX_BYTES, decoded
 
 
 @dataclass(frozen=True)

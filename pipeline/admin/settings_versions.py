@@ -12,8 +12,8 @@ from django.utils.http import content_disposition_header
 from pipeline.admin.base import DeskAdmin, Request, action, done, errors_on, page, paginate, render
 from pipeline.admin.settings_forms import TextForm
 from pipeline.errors import InvalidTransition
-from pipeline.flows.yaml_text import MAX_BYTES, decoded
 from pipeline.models import Configuration, Program
+from pipeline.text_files import MAX_BYTES, decoded
 
 VIEW, CHANGE = "pipeline.view_{model}", "pipeline.add_{model}"
 CHANGED_MEANWHILE = "Someone saved another version while you were editing. See History, or save again to replace it."

@@ -2,11 +2,11 @@
 
 from collections.abc import Collection
 
-from pipeline.citations.questions import Frozen
 from pipeline.citations.sources import Snapshot
+from pipeline.values import Value
 
 
-class SourceSentence(Frozen):
+class SourceSentence(Value):
     number: int
     text: str
     is_evidence: bool

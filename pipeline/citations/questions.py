@@ -4,22 +4,18 @@ import hashlib
 from collections.abc import Callable, Sequence
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict
+from pipeline.values import Value
 
 Finding = Literal["supported", "partial", "unsupported", "contradicted", "opinion"]
 Operation = Literal["sum", "difference", "product", "ratio", "share", "change", "unit", "date"]
 
 
-class Frozen(BaseModel):
-    model_config = ConfigDict(frozen=True)
-
-
-class Sentence(Frozen):
+class Sentence(Value):
     number: int
     text: str
 
 
-class Excerpt(Frozen):
+class Excerpt(Value):
     """The sentences of one source that bear on a claim, in order. Sentence 0 is the title."""
 
     source: str
@@ -30,7 +26,7 @@ class Excerpt(Frozen):
     gist: tuple[Sentence, ...] = ()  # Far fewer, where it is plain which sentences the claim came from.
 
 
-class Question(Frozen):
+class Question(Value):
     """With no excerpts the sentence cites nothing, and the only question is whether it is opinion."""
 
     claim: str
@@ -47,12 +43,12 @@ class Question(Frozen):
         return hashlib.sha256(self.model_dump_json().encode()).hexdigest()
 
 
-class Reference(Frozen):
+class Reference(Value):
     source: str
     number: int
 
 
-class Derivation(Frozen):
+class Derivation(Value):
     """How a figure in the claim follows from numbers in the evidence."""
 
     figure: str
@@ -60,7 +56,7 @@ class Derivation(Frozen):
     operation: Operation
 
 
-class Answer(Frozen):
+class Answer(Value):
     verdict: Finding
     sentences: tuple[Reference, ...] = ()
     note: str = ""

@@ -5,12 +5,13 @@ import json
 from collections import Counter
 from typing import Literal
 
-from pipeline.citations.questions import Finding, Frozen
+from pipeline.citations.questions import Finding
+from pipeline.values import Value
 
 Verdict = Literal[Finding, "unreachable", "uncited", "own"]
 
 
-class Evidence(Frozen):
+class Evidence(Value):
     """A sentence copied from a snapshot. Outside the main content it may be a reader's comment."""
 
     source: str
@@ -19,14 +20,14 @@ class Evidence(Frozen):
     outside_main: bool = False
 
 
-class Borrowing(Frozen):
+class Borrowing(Value):
     """Words of the article that stand in a source, and not in quote marks."""
 
     source: str
     words: str
 
 
-class Lead(Frozen):
+class Lead(Value):
     """A source that a claim does not cite, and that would carry it or else contradicts it."""
 
     source: str
@@ -36,7 +37,7 @@ class Lead(Frozen):
     evidence: tuple[Evidence, ...]
 
 
-class CheckedClaim(Frozen):
+class CheckedClaim(Value):
     text: str
     line: int
     verdict: Verdict
@@ -70,7 +71,7 @@ class CheckedClaim(Frozen):
         return self.fails or (bool(self.borrowed) and not self.vouched)
 
 
-class Audit(Frozen):
+class Audit(Value):
     """A heading, caption or reference is among the claims only when something is wrong with it."""
 
     claims: tuple[CheckedClaim, ...]

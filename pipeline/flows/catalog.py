@@ -14,7 +14,8 @@ from pipeline.flows.overrides import apply
 from pipeline.flows.topology.compiler import compile_topology
 from pipeline.flows.validation import validate
 from pipeline.flows.yaml_flow import compile_yaml
-from pipeline.flows.yaml_text import MAX_BYTES, as_known, plain, read_text, suggestion
+from pipeline.text_files import MAX_BYTES, plain, read_text
+from pipeline.wording import as_known, suggestion
 
 SUFFIXES = (".at", ".yaml", ".yml")
 MAX_FILES = 300

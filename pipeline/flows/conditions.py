@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict
+from pipeline.values import Value
 
 Scalar = bool | int | float | str
 # What stages measured, by name. A flow's parameters stand beside them as `$name`.
@@ -23,9 +23,7 @@ OPERATORS: dict[str, Callable[[Any, Any], bool]] = {
 _SHAPE = re.compile(r'\s*(\$?[\w.-]+)\s*(==|!=|>=|<=|>|<)\s*("[^"]*"|\$?[\w.-]+)\s*')
 
 
-class Condition(BaseModel):
-    model_config = ConfigDict(frozen=True)
-
+class Condition(Value):
     fact: str
     operator: str
     value: Scalar

@@ -8,13 +8,15 @@ from pydantic import Field
 
 from pipeline.errors import BadInput
 from pipeline.flows.conditions import literal
-from pipeline.flows.flow import Flow, Preset, Value
+from pipeline.flows.flow import Flow, Preset
 from pipeline.flows.overrides import apply, apply_known, flatten, setting_names, short_name
 from pipeline.flows.validation import validate
-from pipeline.flows.yaml_text import YamlText, as_known, parse_yaml, suggestion
+from pipeline.flows.yaml_text import YamlText, parse_yaml
+from pipeline.values import StrictValue
+from pipeline.wording import as_known, suggestion
 
 
-class Budgets(Value):
+class Budgets(StrictValue):
     run: float = Field(default=3, ge=0, allow_inf_nan=False)
     month: float = Field(default=100, ge=0, allow_inf_nan=False)
     # These bound the calls whose price is unknown.
@@ -22,16 +24,16 @@ class Budgets(Value):
     month_tokens: int = Field(default=30_000_000, ge=0)
 
 
-class Publishing(Value):
+class Publishing(StrictValue):
     unattended: bool = False
     author: str = ""
 
 
-class Offline(Value):
+class Offline(StrictValue):
     on_model_failure: bool = False
 
 
-class Memory(Value):
+class Memory(StrictValue):
     enabled: bool = True
     max_cellar_tokens: int = Field(default=1000, ge=0, le=100_000)
     max_identity_tokens: int = Field(default=2000, ge=0, le=100_000)
@@ -39,24 +41,24 @@ class Memory(Value):
     topic_summarize_threshold: int = Field(default=5000, ge=100, le=100_000)
 
 
-class Schedule(Value):
+class Schedule(StrictValue):
     enabled: bool = False
     hour: int = Field(default=6, ge=0, le=23)
     flow: str = "research-blog"
     preset: str = ""
 
 
-class Blog(Value):
+class Blog(StrictValue):
     public: bool = False
     title: str = "Notes"
     description: str = ""
 
 
-class Rechecks(Value):
+class Rechecks(StrictValue):
     every_days: int = Field(default=30, ge=0, le=3650)  # Never, if 0.
 
 
-class Config(Value):
+class Config(StrictValue):
     budget: Budgets = Budgets()
     publishing: Publishing = Publishing()
     offline: Offline = Offline()

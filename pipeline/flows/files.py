@@ -9,7 +9,8 @@ from jinja2.sandbox import SandboxedEnvironment
 from pipeline.errors import BadInput
 from pipeline.flows.names import is_safe_name
 from pipeline.flows.templates import checked_parts, within_limit
-from pipeline.flows.yaml_text import read_text, suggestion
+from pipeline.text_files import read_text
+from pipeline.wording import suggestion
 
 BUILTIN = Path(__file__).parent / "builtin"
 COMMON = BUILTIN / "common"

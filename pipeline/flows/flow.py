@@ -5,9 +5,10 @@ from enum import StrEnum
 from string import Template
 from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from pipeline.flows.conditions import Condition, Facts, Scalar
+from pipeline.values import StrictValue
 
 DONE = "done"
 REJECTED = "rejected"
@@ -26,11 +27,7 @@ class PauseMode(StrEnum):
     AFTER_EACH_ITERATION = "after_each_iteration"
 
 
-class Value(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-
-class Parameter(Value):
+class Parameter(StrictValue):
     """A setting that a flow offers. Its type is that of its value."""
 
     value: Scalar
@@ -40,7 +37,7 @@ class Parameter(Value):
     maximum: float | None = None
 
 
-class Input(Value):
+class Input(StrictValue):
     names: tuple[str, ...]  # The first that exists is read.
     optional: bool = False
 
@@ -51,7 +48,7 @@ class Input(Value):
         return cls(names=names, optional=text.strip().endswith("?"))
 
 
-class Step(Value):
+class Step(StrictValue):
     name: str
     kind: str = "agent"
     agent: str = ""
@@ -84,7 +81,7 @@ class Step(Value):
         return not self.enabled or bool(self.skip_when and self.skip_when.holds(facts))
 
 
-class Edge(Value):
+class Edge(StrictValue):
     source: str
     target: str
     when: tuple[Condition, ...] = ()
@@ -102,12 +99,12 @@ class Edge(Value):
         return all(condition.holds(facts) for condition in self.when)
 
 
-class Preset(Value):
+class Preset(StrictValue):
     description: str = ""
     overrides: dict[str, Any] = {}
 
 
-class OwnDraft(Value):
+class OwnDraft(StrictValue):
     """How a flow takes a draft that its author brings."""
 
     name: str
@@ -115,7 +112,7 @@ class OwnDraft(Value):
     required_when: Condition | None = None
 
 
-class Flow(Value):
+class Flow(StrictValue):
     name: str
     description: str = ""
     steps: tuple[Step, ...]

@@ -8,7 +8,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from pipeline.errors import BadInput
 from pipeline.flows.flow import TIER_ALIASES, Flow, Parameter, PauseMode, Step
-from pipeline.flows.yaml_text import as_known, suggestion
+from pipeline.wording import as_known, suggestion
 
 PAUSE_MODE = "execution.pause_mode"
 LONGEST_SETTING = 20_000

@@ -9,8 +9,9 @@ from pydantic import AfterValidator, Field
 
 from pipeline.errors import BadInput
 from pipeline.flows.configuration import check_overrides
-from pipeline.flows.flow import Flow, Value
+from pipeline.flows.flow import Flow
 from pipeline.flows.yaml_text import parse_yaml
+from pipeline.values import StrictValue
 
 MAX_CHARACTERS = 20_000
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
@@ -19,13 +20,13 @@ _HEADING = re.compile(r"^ {0,3}(#+)\s*(.*)$", re.MULTILINE)
 Domain = Annotated[str, AfterValidator(lambda text: urlsplit(f"//{text.split('://')[-1]}").hostname or text)]
 
 
-class SourceRules(Value):
+class SourceRules(StrictValue):
     prefer: tuple[Domain, ...] = ()
     block: tuple[Domain, ...] = ()
     within_days: int | None = Field(default=None, ge=1, le=36_500)
 
 
-class ProgramSettings(Value):
+class ProgramSettings(StrictValue):
     thresholds: dict[str, Any] = {}
     sources: SourceRules = SourceRules()
 

@@ -10,7 +10,7 @@ from pipeline.flows.graph import reachable
 from pipeline.flows.kinds import KINDS
 from pipeline.flows.names import NAME, artifact_problem
 from pipeline.flows.triggers import trigger_problem
-from pipeline.flows.yaml_text import suggestion
+from pipeline.wording import suggestion
 
 MAX_STEPS = 100
 MAX_EDGES = 400

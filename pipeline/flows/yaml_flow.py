@@ -25,13 +25,14 @@ from pipeline.flows.flow import (
     Remembered,
     Step,
     Tier,
-    Value,
 )
 from pipeline.flows.graph import mark_backward
 from pipeline.flows.kinds import KINDS
 from pipeline.flows.names import NAME
 from pipeline.flows.validation import MAX_EDGES, MAX_STEPS
-from pipeline.flows.yaml_text import YamlText, parse_yaml, suggestion
+from pipeline.flows.yaml_text import YamlText, parse_yaml
+from pipeline.values import StrictValue
+from pipeline.wording import suggestion
 
 MAX_CHOICES = MAX_PARAMETERS = MAX_PRESETS = 100
 _one_or_many = BeforeValidator(lambda value: value if isinstance(value, list) else [value])
@@ -41,7 +42,7 @@ Conditions = Annotated[tuple[WrittenCondition, ...], _one_or_many]
 WrittenInput = Annotated[Input, BeforeValidator(lambda text: Input.parse(str(text)))]
 
 
-class WrittenRoute(Value):
+class WrittenRoute(StrictValue):
     to: str
     when: Conditions = ()
     max: int | None = Field(default=None, ge=0, le=100)
@@ -51,13 +52,13 @@ _named_route = BeforeValidator(lambda value: {"to": value} if isinstance(value, 
 Routes = Annotated[tuple[Annotated[WrittenRoute, _named_route], ...], _one_or_many]
 
 
-class WrittenGate(Value):
+class WrittenGate(StrictValue):
     require: Conditions
     otherwise: Routes = Field(default=(), alias="else")
     max: int | None = Field(default=None, ge=0, le=100)
 
 
-class WrittenStep(Value):
+class WrittenStep(StrictValue):
     kind: AnyCase = "agent"
     agent: str = ""
     model: Annotated[Tier, BeforeValidator(lambda name: TIER_ALIASES.get(str(name).lower(), name))] = "default"
@@ -87,7 +88,7 @@ class WrittenStep(Value):
     next: Routes | None = None
 
 
-class WrittenParameter(Value):
+class WrittenParameter(StrictValue):
     default: Scalar
     description: str = ""
     choices: tuple[str, ...] = ()
@@ -105,7 +106,7 @@ def _flow_name(written: str) -> str:
     return name
 
 
-class WrittenFlow(Value):
+class WrittenFlow(StrictValue):
     name: Annotated[str, AfterValidator(_flow_name)]
     description: str = ""
     deliverable: WrittenInput

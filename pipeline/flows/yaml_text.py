@@ -1,12 +1,10 @@
 """YAML that people write, with every error traced to its line."""
 
-import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cache, reduce
 from operator import getitem
-from pathlib import Path
 from typing import Any, TypeVar
 
 import yaml
@@ -14,8 +12,8 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from pipeline.errors import BadInput
+from pipeline.text_files import MAX_BYTES
 
-MAX_BYTES = 1_000_000
 MAX_VALUES = 20_000
 MAX_DEPTH = 40
 LONGEST_KEY = 200
@@ -23,44 +21,6 @@ LONGEST_NUMBER = 100
 Shape = TypeVar("Shape", bound=BaseModel)
 KeyPath = Sequence[str | int]
 Place = tuple[str | int, ...]
-
-
-def read_text(path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            return decoded(file.read(MAX_BYTES + 1), str(path))
-    except OSError as error:
-        raise BadInput(f"Cannot read {path}: {error.strerror}.") from None
-
-
-def decoded(data: bytes, origin: str) -> str:
-    if len(data) > MAX_BYTES:
-        raise BadInput(f"{origin} is over the limit of {MAX_BYTES:,} bytes.")
-    try:
-        return plain(data.decode(), origin)
-    except UnicodeDecodeError:
-        raise BadInput(f"{origin} is not UTF-8 text. Save it again as UTF-8.") from None
-
-
-def plain(text: str, origin: str) -> str:
-    """The same text from whichever system it was saved on."""
-    if re.search("[\0\ud800-\udfff]", text):
-        raise BadInput(f"{origin} is not UTF-8 text. Save it again as UTF-8.")
-    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-
-
-def as_known(word: str, known: Iterable[str]) -> str:
-    """The known name that the word spells in another case or with spaces, if there is just one. Otherwise the word."""
-    wanted = "-".join(word.lower().split())
-    alike = {name for name in known if name.lower() in (wanted, word.strip().lower())}
-    return alike.pop() if len(alike) == 1 else word
-
-
-def suggestion(word: str, known: Iterable[str]) -> str:
-    names = list(known)
-    if close := get_close_matches(word.lower(), names, n=1):
-        return f"Did you mean '{close[0]}'?"
-    return f"Choose from: {', '.join(names) or 'nothing'}."
 
 
 @dataclass(frozen=True)

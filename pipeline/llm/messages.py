@@ -7,15 +7,11 @@ from collections.abc import Callable
 from enum import StrEnum
 from typing import Any, Literal, Protocol
 
-from pydantic import BaseModel, ConfigDict
+from pipeline.values import Value
 
 Json = dict[str, Any]
 Effort = Literal["low", "medium", "high"]
 OnText = Callable[[str], None]
-
-
-class Value(BaseModel):
-    model_config = ConfigDict(frozen=True)
 
 
 class Tool(Value):

@@ -11,15 +11,16 @@ from pipeline.agents.conversation import Check
 from pipeline.citations.asking import FEW, judge_all
 from pipeline.citations.judging import ANSWER_SCHEMA, JUDGE_PROMPT
 from pipeline.citations.matching import judge_by_wording
-from pipeline.citations.questions import Answer, Frozen, Question
+from pipeline.citations.questions import Answer, Question
 from pipeline.citations.typos import is_typo
 from pipeline.models import ClaimCheck
 from pipeline.models.connections import in_transaction
 from pipeline.steps.assignment import Assignment
-from pipeline.steps.wording import counted
+from pipeline.values import Value
+from pipeline.wording import counted
 
 
-class Asked(Frozen):
+class Asked(Value):
     """The words that the judge really saw, so that one mended typo after another cannot drift away from them."""
 
     setting: str  # Stands for the judge and the snapshots.

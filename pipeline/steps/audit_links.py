@@ -10,8 +10,8 @@ from pipeline.citations.sources import SourceText, ids_by_address
 from pipeline.citations.stored import as_text
 from pipeline.steps.assignment import Assignment
 from pipeline.steps.gathering import adopt
-from pipeline.steps.wording import counted
 from pipeline.threads import side_by_side
+from pipeline.wording import counted
 
 
 @dataclass

@@ -5,7 +5,7 @@ from typing import Any
 
 from pipeline.citations.audit import Audit, CheckedClaim
 from pipeline.citations.verdicts import Evidence, Lead
-from pipeline.steps.wording import counted
+from pipeline.wording import counted
 
 EVIDENCE_SHOWN = 3
 _FAULTS = {

@@ -17,8 +17,8 @@ from pipeline.models import ClaimCheck, Source
 from pipeline.models.connections import in_transaction
 from pipeline.steps.assignment import Assignment
 from pipeline.steps.gathering import adopt
-from pipeline.steps.wording import counted
 from pipeline.threads import side_by_side
+from pipeline.wording import counted
 
 MOST_CLAIMS = 12  # Each costs a search.
 PAGES_PER_CLAIM = 3

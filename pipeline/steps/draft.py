@@ -18,8 +18,8 @@ from pipeline.steps.paragraphs import check_readable
 from pipeline.steps.progress import LiveText
 from pipeline.steps.revise import revise, revise_by_sections, revised, written
 from pipeline.steps.schemas import ArticlePlan, PlannedSection, SeamEdits
-from pipeline.steps.wording import counted
 from pipeline.threads import in_background, side_by_side
+from pipeline.wording import counted
 from publishing.markdown import parse, split_title, without_block
 
 PLAN = "plan.json"

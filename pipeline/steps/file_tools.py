@@ -11,11 +11,11 @@ from memory.words import STOP_WORDS, count_words
 from pipeline.agents.briefing import marked
 from pipeline.agents.conversation import ToolError
 from pipeline.citations.claims import find_claims
-from pipeline.flows.yaml_text import suggestion
 from pipeline.models import Artifact
 from pipeline.models.connections import in_transaction
 from pipeline.steps.assignment import Assignment
 from pipeline.steps.paragraphs import Paragraphs
+from pipeline.wording import suggestion
 
 PAGE_CHARACTERS = 24_000
 MOST_LINES = 40

@@ -6,15 +6,14 @@ from collections.abc import Collection, Sequence
 from pipeline.agents.output import InvalidOutput
 from pipeline.steps.schemas import Edit
 from publishing.errors import BadArticle
-from publishing.markdown import parse
+from publishing.markdown import lines_of, parse
 
-_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _NUMBER = re.compile(r"^¶\d+[ \n]", re.MULTILINE)
 
 
 class Paragraphs:
     def __init__(self, text: str) -> None:
-        self._lines: list[str] = _LINE.findall(text)
+        self._lines = lines_of(text)
         self._spans = [self._without_blank_end(*block.map) for block in parse(text).children if block.map]
 
     def __len__(self) -> int:

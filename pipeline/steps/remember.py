@@ -18,7 +18,7 @@ from pipeline.models.connections import in_transaction
 from pipeline.steps.assignment import Assignment, Outcome
 from pipeline.steps.remembering.history import History, history_of
 from pipeline.steps.remembering.questions import Lessons, condense, extract, infer_preferences
-from pipeline.steps.wording import counted
+from pipeline.wording import counted
 
 MOST_ENTRIES = 5
 LONGEST_CONDENSED = 5000  # Tokens.

@@ -17,7 +17,7 @@ from pipeline.steps.gathering import Haul, gather
 from pipeline.steps.notes import take_notes
 from pipeline.steps.schemas import Queries
 from pipeline.steps.topics import propose_topic
-from pipeline.steps.wording import counted
+from pipeline.wording import counted
 
 GLIMPSE_WORDS = 1000  # Enough of the sources to see what is missing.
 NO_SEARCH = "The web was not searched"

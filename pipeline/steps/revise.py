@@ -16,8 +16,8 @@ from pipeline.steps.evidence import excerpts, fitted
 from pipeline.steps.schemas import Edit
 from pipeline.steps.shares import Share, shares_of
 from pipeline.steps.tools import tools_for
-from pipeline.steps.wording import counted
 from pipeline.threads import side_by_side
+from pipeline.wording import counted
 
 MOST_POINTS = 20
 WORDS_A_PARAGRAPH = 400  # Of evidence, for each one that was faulted.

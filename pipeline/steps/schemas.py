@@ -5,35 +5,32 @@ Each item of a list ends in a short field, since some models stop a list after a
 
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from pipeline.llm.messages import Json
+from pipeline.values import StrictValue
 
 TEXT = "text"  # The field of an agent's schema that is saved as its artifact. The others are then facts about it.
 
 
-class Shape(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-
-class TopicProposal(Shape):
+class TopicProposal(StrictValue):
     grounds: str = Field(description="Why this topic, or why there is none, in a sentence.")
     topic: str | None
 
 
-class Queries(Shape):
+class Queries(StrictValue):
     queries: list[str] = Field(max_length=10)
     language: str = Field(description="The two-letter code of the language that most of the queries are in.")
 
 
-class PlannedSection(Shape):
+class PlannedSection(StrictValue):
     heading: str = Field(description="Empty for the opening.")
     point: str = Field(description="What the section establishes, in a sentence.")
     passages: list[int] = Field(description="The numbers of the passages that belong here.")
     words: int = Field(ge=0)
 
 
-class ArticlePlan(Shape):
+class ArticlePlan(StrictValue):
     enough_evidence: bool
     missing: list[str] = Field(description="What to search for. Empty if the evidence is enough.")
     reader: str
@@ -46,13 +43,13 @@ class ArticlePlan(Shape):
     sections: list[PlannedSection] = Field(min_length=1, max_length=30)
 
 
-class Edit(Shape):
+class Edit(StrictValue):
     paragraph: int
     text: str
     action: Literal["replace", "insert_after", "delete"]
 
 
-class Edits(Shape):
+class Edits(StrictValue):
     edits: list[Edit]
 
 

@@ -4,9 +4,8 @@ import re
 from importlib import import_module
 from pathlib import Path, PureWindowsPath
 
-from pydantic import BaseModel, ConfigDict
-
 from pipeline.errors import BadInput
+from pipeline.values import Value
 from pipeline.web.readers.kinds import Kind, could_be_a_document, kind_of
 from pipeline.web.readers.reading import MB, Reading, Refusal, one_line, tidy
 
@@ -23,10 +22,8 @@ class Unreadable(BadInput):
     """A document that gives no text."""
 
 
-class Document(BaseModel):
+class Document(Value):
     """Each paragraph, heading, list item or table row is one line of `text` and of `main_text`."""
-
-    model_config = ConfigDict(frozen=True)
 
     title: str
     text: str

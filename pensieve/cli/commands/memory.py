@@ -173,7 +173,7 @@ def edit_note(note_id: Id, file: Path) -> None:
     """Make a file's text the note's next version. A new note is added with `memory import`."""
     with workspace():
         from pensieve.cli.memories import actions, note_line, operator
-        from pipeline.flows.yaml_text import read_text
+        from pipeline.text_files import read_text
 
         output(note_line(actions.edit_note(note_id, read_text(file), by=operator())))
 

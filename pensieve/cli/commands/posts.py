@@ -92,7 +92,7 @@ def export_site(deploy: Annotated[bool, Option("--deploy", help="Deploy the file
 
         from pipeline.actions import posts
         from pipeline.actions.permissions import operator
-        from pipeline.steps.wording import counted
+        from pipeline.wording import counted
 
         exported = posts.export_site(by=operator(), deploying=deploy)
         say(f"{settings.SITE.root} holds {counted(len(exported), 'post')} from the database.")

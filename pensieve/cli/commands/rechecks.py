@@ -22,8 +22,8 @@ def recheck(
         from pensieve.api.mending import FindingOut
         from pipeline.actions.permissions import operator
         from pipeline.actions.rechecks import open_findings
-        from pipeline.steps.wording import counted
         from pipeline.tasks.rechecks import recheck_now
+        from pipeline.wording import counted
 
         pages = recheck_now(slug, by=operator())
         findings = list(open_findings().filter(post__slug=slug) if slug else open_findings())

@@ -48,7 +48,7 @@ def load_program(file: Path) -> None:
     with workspace():
         from pipeline.actions.permissions import operator
         from pipeline.actions.workspace import save_program
-        from pipeline.flows.yaml_text import read_text
+        from pipeline.text_files import read_text
 
         save_program(read_text(file), str(file), by=operator())
         output(f"New runs follow {file}.")
@@ -69,7 +69,7 @@ def load_config(file: Path) -> None:
     with workspace():
         from pipeline.actions.permissions import operator
         from pipeline.actions.workspace import save_configuration
-        from pipeline.flows.yaml_text import read_text
+        from pipeline.text_files import read_text
 
         save_configuration(read_text(file), str(file), by=operator())
         output(f"The configuration is now that of {file}.")

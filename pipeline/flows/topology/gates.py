@@ -10,7 +10,7 @@ from pipeline.flows.topology.agents import is_advisory, retries_of
 from pipeline.flows.topology.report import Report
 from pipeline.flows.topology.tree import Entry
 from pipeline.flows.topology.unsupported import TIMEOUT
-from pipeline.flows.yaml_text import suggestion
+from pipeline.wording import suggestion
 
 CITATIONS = "citations"
 PASS_RATE = Parameter(value=0.85, minimum=0, maximum=1, description="The share of claims that must be supported.")

@@ -10,7 +10,7 @@ from pipeline.flows.graph import in_order, reachable
 from pipeline.flows.topology.report import Report
 from pipeline.flows.topology.tree import Entry
 from pipeline.flows.validation import is_passable
-from pipeline.flows.yaml_text import suggestion
+from pipeline.wording import suggestion
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from pipeline.errors import BadInput
 from pipeline.flows.files import FlowFiles
 from pipeline.flows.topology.report import Report
 from pipeline.flows.topology.tree import Entry
-from pipeline.flows.yaml_text import suggestion
+from pipeline.wording import suggestion
 
 GUIDES = ("citing", "prose")
 CITING = (

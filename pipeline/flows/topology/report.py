@@ -6,7 +6,7 @@ from pathlib import PurePath
 
 from pipeline.flows.topology.tree import Entry
 from pipeline.flows.validation import Problem
-from pipeline.flows.yaml_text import suggestion
+from pipeline.wording import suggestion
 
 
 class Report:

@@ -11,7 +11,7 @@ from pipeline.flows.topology.report import Report
 from pipeline.flows.topology.tree import Arrow, Entry
 from pipeline.flows.topology.unsupported import REFUSED_ON_EDGE
 from pipeline.flows.validation import MAX_EDGES
-from pipeline.flows.yaml_text import suggestion
+from pipeline.wording import suggestion
 
 START = ""  # Its edges lead to the first steps.
 

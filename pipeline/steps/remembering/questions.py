@@ -12,35 +12,35 @@ from memory.prompts import cellar_line
 from pipeline.agents.agent import Task
 from pipeline.agents.briefing import Briefing
 from pipeline.steps.assignment import Assignment
-from pipeline.steps.schemas import Shape
+from pipeline.values import StrictValue
 
 _LONGEST_INPUT = 12_000  # Tokens.
 
-Answer = TypeVar("Answer", bound=Shape)
+Answer = TypeVar("Answer", bound=StrictValue)
 
 
 # No limits in these schemas: one entry too many or too long is dropped, which is cheaper than a repair.
-class Lesson(Shape):
+class Lesson(StrictValue):
     text: str = Field(description="One sentence of at most 280 characters.")
     kind: Literal["fact", "preference", "pattern", "glossary"]
 
 
-class Lessons(Shape):
+class Lessons(StrictValue):
     topic: str
     summary: str
     entries: list[Lesson] = Field(description="None to five.")
 
 
-class Preference(Shape):
+class Preference(StrictValue):
     text: str = Field(description="One instruction of at most 280 characters.")
     edits: list[int] = Field(description="The numbers of the edits that show it.")
 
 
-class Preferences(Shape):
+class Preferences(StrictValue):
     preferences: list[Preference] = Field(description="None to five.")
 
 
-class CondensedNote(Shape):
+class CondensedNote(StrictValue):
     text: str = Field(description="The whole note, in Markdown.")
 
 

@@ -1,11 +1,8 @@
-from pydantic import BaseModel, ConfigDict
-
 from pipeline.errors import PensieveError
+from pipeline.values import Value
 
 
-class Hit(BaseModel):
-    model_config = ConfigDict(frozen=True)
-
+class Hit(Value):
     url: str
     title: str
     snippet: str = ""
