@@ -20,8 +20,8 @@ from pipeline.citations.verdicts import Borrowing, Evidence, Verdict
 from pipeline.errors import InvalidTransition
 from pipeline.library.given import GivenSource
 from pipeline.models import ClaimCheck, Run
-from pipeline.steps.audit_page import check_page
-from pipeline.steps.audit_result import CheckOut, latest_audit
+from pipeline.reports.page import check_page
+from pipeline.reports.result import CheckOut, latest_audit
 
 
 class CheckIn(Given):

@@ -20,9 +20,9 @@ from pipeline.citations.manuscripts import prose_of
 from pipeline.errors import BadInput, InvalidTransition
 from pipeline.library.given import GivenSource, read_given
 from pipeline.models import ClaimCheck, Run
-from pipeline.steps.audit_page import LABELS, check_page
-from pipeline.steps.audit_report import EVIDENCE_SHOWN, lead_in_words
-from pipeline.steps.audit_result import CheckOut, ClaimOut
+from pipeline.reports.page import LABELS, check_page
+from pipeline.reports.result import CheckOut, ClaimOut
+from pipeline.reports.words import EVIDENCE_SHOWN, lead_in_words
 from pipeline.wording import counted
 
 _COLOURS = {"bad": "red", "doubt": "yellow", "good": "green", "plain": None}

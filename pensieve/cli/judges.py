@@ -10,11 +10,11 @@ from pensieve.cli.terminal import output, output_json, say
 from pipeline.actions.starting import checked_budget
 from pipeline.agents.agent import OFFLINE
 from pipeline.citations.scoring import read_labelled
+from pipeline.citations.trial import Score, score_judge
 from pipeline.errors import BadInput
 from pipeline.flows.flow import TIER_ALIASES
 from pipeline.llm.client import ModelClient
 from pipeline.models import Configuration
-from pipeline.steps.audit_trial import Score, score_judge
 from pipeline.wording import counted
 
 MOST_BYTES = 200_000_000

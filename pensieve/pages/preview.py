@@ -9,7 +9,7 @@ from django.views.decorators.http import require_safe
 
 from pensieve.pages.blog import notice, show
 from pipeline.models import Run
-from pipeline.steps.articles import preview_of
+from pipeline.steps.posts.articles import preview_of
 from publishing.reading import ReadPost
 
 

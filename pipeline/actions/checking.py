@@ -32,7 +32,7 @@ def start_check(
     offline: bool = False,
     budget_usd: float | None = None,
 ) -> Run:
-    """`name` serves where the article has no title. The result is `pipeline.steps.audit_result.CheckOut.of(run)`."""
+    """`name` serves where the article has no title. The result is `pipeline.reports.result.CheckOut.of(run)`."""
     require_permission(by, "pipeline.add_run")
     title = _checked_title(text)
     flow = builtin_flow(FLOW)

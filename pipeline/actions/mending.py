@@ -37,7 +37,7 @@ class Spot(NamedTuple):
 
 
 def manuscript_of(run: Run, file: Artifact) -> Manuscript:
-    return Manuscript(file.text, bool(run.plan.values.get("by_anyone")), settings.SITE.math)
+    return Manuscript(file.text, run.plan.by_anyone, settings.SITE.math)
 
 
 @transaction.atomic

@@ -16,7 +16,7 @@ from pipeline.engine.announcements import announce
 from pipeline.errors import InvalidTransition
 from pipeline.flows.graph import reachable
 from pipeline.models import Event, Run, Stage
-from pipeline.steps.releasing import save_version, settle
+from pipeline.steps.posts.releasing import save_version, settle
 from publishing.article import Article
 from publishing.errors import PublishingError
 from publishing.models import Publication

@@ -14,8 +14,8 @@ from pipeline.actions.typed import require_words, storable, typed
 from pipeline.engine.announcements import announce
 from pipeline.errors import BadInput, InvalidTransition, NotFound
 from pipeline.models import Event, Run
-from pipeline.steps.record import after_an_edit
-from pipeline.steps.releasing import release, save_version, settle
+from pipeline.steps.posts.record import after_an_edit
+from pipeline.steps.posts.releasing import release, save_version, settle
 from publishing.article import Article
 from publishing.markdown import split_title
 from publishing.models import Publication

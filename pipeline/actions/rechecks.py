@@ -11,7 +11,6 @@ from django.utils import timezone
 from pipeline.actions.permissions import require_permission
 from pipeline.actions.posts import CHANGE
 from pipeline.actions.typed import require_words
-from pipeline.actions.watching import changed_posts, digest, watch_post
 from pipeline.citations.drift import drift_of
 from pipeline.citations.sources import Snapshot
 from pipeline.citations.verdicts import Evidence
@@ -19,6 +18,7 @@ from pipeline.engine.announcements import announce
 from pipeline.errors import InvalidTransition, NotFound
 from pipeline.models import Event, Run
 from pipeline.models.rechecks import Finding, Watch, WatchedPage
+from pipeline.steps.posts.watching import changed_posts, digest, watch_post
 from pipeline.wording import counted
 from publishing.models import Publication
 

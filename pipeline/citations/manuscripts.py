@@ -3,6 +3,7 @@
 import re
 from textwrap import dedent
 
+from pipeline.flows.flow import Flow
 from publishing.headers import split_header
 from publishing.markdown import parse
 
@@ -21,6 +22,11 @@ _MARKUP = re.compile(
     re.VERBOSE | re.MULTILINE,
 )
 _HREF = re.compile(r"""\bhref=["']([^"'<>\n]*)["']""")
+
+
+def audited_text(flow: Flow, text: str) -> str:
+    """What a claim's paragraph number counts in. Its line is the same in both."""
+    return prose_of(text) if flow.by_anyone else text
 
 
 def prose_of(text: str) -> str:

@@ -136,6 +136,11 @@ class Flow(StrictValue):
         return {name: parameter.value for name, parameter in self.parameters.items()}
 
     @property
+    def by_anyone(self) -> bool:
+        """Whether its text was written for some other site, and so may have front matter and components."""
+        return bool(self.values.get("by_anyone"))
+
+    @property
     def needs_draft(self) -> bool:
         if not self.own_draft:
             return False

@@ -12,14 +12,14 @@ from pipeline.agents.conversation import Answer
 from pipeline.llm.messages import Json
 from pipeline.models import Artifact
 from pipeline.steps.assignment import Assignment, Judgement, Outcome
-from pipeline.steps.editing import style_breaches, tidied
 from pipeline.steps.evidence import excerpts, fitted
 from pipeline.steps.paragraphs import Paragraphs, check_readable, locked_in
 from pipeline.steps.progress import LiveText
 from pipeline.steps.readable import as_markdown
-from pipeline.steps.revise import revise, revised, written
 from pipeline.steps.schemas import TEXT, asks_for_text, improvable, with_edits
-from pipeline.steps.tools import tools_for
+from pipeline.steps.tools.toolbox import tools_for
+from pipeline.steps.writing.editing import style_breaches, tidied
+from pipeline.steps.writing.revise import revise, revised, written
 
 LONGEST_FACT = 100
 MOST_QUERIES = 30

@@ -4,14 +4,14 @@ from pipeline.errors import PensieveError
 from pipeline.flows.kinds import KINDS
 from pipeline.steps.agent import work
 from pipeline.steps.assignment import Assignment, Outcome
-from pipeline.steps.audit import audit_citations
-from pipeline.steps.draft import draft
-from pipeline.steps.format import format_post
+from pipeline.steps.audit.step import audit_citations
 from pipeline.steps.paragraphs import locked_in
-from pipeline.steps.publish import publish
-from pipeline.steps.remember import remember
-from pipeline.steps.research import research
-from pipeline.steps.revise import revise_input
+from pipeline.steps.posts.format import format_post
+from pipeline.steps.posts.publish import publish
+from pipeline.steps.remembering.step import remember
+from pipeline.steps.research.step import research
+from pipeline.steps.writing.draft import draft
+from pipeline.steps.writing.revise import revise_input
 
 WORK: dict[str, Callable[[Assignment], Outcome]] = {
     "agent": work,

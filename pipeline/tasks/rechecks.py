@@ -16,11 +16,11 @@ from django.utils import timezone
 from pipeline.actions.permissions import require_permission
 from pipeline.actions.posts import CHANGE, find_post
 from pipeline.actions.rechecks import record_failure, record_reading
-from pipeline.actions.watching import changed_posts, watch_post
 from pipeline.citations.sources import Snapshot
 from pipeline.errors import InvalidTransition
 from pipeline.models import Configuration
 from pipeline.models.rechecks import Watch, WatchedPage
+from pipeline.steps.posts.watching import changed_posts, watch_post
 from pipeline.threads import in_background
 from pipeline.web.fetcher import Fetcher, Page, Unreachable
 

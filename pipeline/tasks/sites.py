@@ -1,6 +1,6 @@
 from django.conf import settings
 
-from pipeline.steps.releasing import settle
+from pipeline.steps.posts.releasing import settle
 from publishing.models import Publication
 
 

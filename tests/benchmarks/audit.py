@@ -32,7 +32,7 @@ from pipeline.agents.services import Services
 from pipeline.engine.driver import Driver
 from pipeline.engine.leases import claim
 from pipeline.models import Call, Run
-from pipeline.steps.audit_result import CheckOut
+from pipeline.reports.result import CheckOut
 
 services = Services.from_settings()
 services.model.warm_up()

@@ -1,6 +1,6 @@
-from pipeline.citations.context import among_neighbours
-from pipeline.citations.marking import Marker, with_marks
 from pipeline.citations.sources import Snapshot
+from pipeline.reports.context import among_neighbours
+from pipeline.reports.marking import Marker, with_marks
 
 
 def test_evidence_stands_among_its_neighbours_in_unbroken_passages():

@@ -8,7 +8,7 @@ from pipeline.flows.names import RESERVED
 from pipeline.flows.picture import svg
 from pipeline.flows.validation import TOOLS
 from pipeline.steps.assignment import QUERIES, TOPIC
-from pipeline.steps.draft import PLAN
+from pipeline.steps.writing.draft import PLAN
 from tests.support.topologies import EXAMPLES, compiled, topology
 
 JUDGE = "outputs: { verdict: good | poor }"

@@ -22,7 +22,7 @@ from pipeline.flows.flow import PauseMode
 from pipeline.flows.routing import Halt
 from pipeline.models import Artifact, Event, Run, Stage
 from pipeline.models.connections import in_transaction
-from pipeline.steps import publish, releasing
+from pipeline.steps.posts import publish, releasing
 from publishing.errors import DeployError
 from tests.support.model_server import api_error
 from tests.support.newsroom import memo

@@ -7,7 +7,7 @@ import pytest
 
 from pipeline.citations.prose import body_words
 from pipeline.models import Run
-from pipeline.steps.audit_result import CheckOut
+from pipeline.reports.result import CheckOut
 from tests.citations.desk import check
 from tests.support.library import facts
 from tests.support.loopback import Response

@@ -20,7 +20,7 @@ from pipeline.flows.flow import PauseMode
 from pipeline.flows.routing import Halt
 from pipeline.models import Event, Run, Topic
 from pipeline.models.hooks import Delivery, Webhook
-from pipeline.steps import releasing
+from pipeline.steps.posts import releasing
 from pipeline.threads import side_by_side
 from publishing.article import Article
 from publishing.errors import DeployError

@@ -16,7 +16,7 @@ from pipeline.actions.editing import edit_artifact
 from pipeline.actions.permissions import operator
 from pipeline.errors import InvalidTransition
 from pipeline.models import ClaimCheck, Run
-from pipeline.steps.audit_result import CheckOut
+from pipeline.reports.result import CheckOut
 from tests.support.library import facts, report_title
 from tests.support.newsroom import memo
 from tests.support.staff import in_own_words, verdicts

@@ -150,7 +150,7 @@ def test_a_run_cannot_be_rejected_while_its_files_are_being_written(newsroom, mo
             newsroom.meanwhile(reject_run, run, reason="No.")
         refusals.append(refusal)
 
-    monkeypatch.setattr("pipeline.steps.publish.release", deploy)
+    monkeypatch.setattr("pipeline.steps.posts.publish.release", deploy)
 
     assert (newsroom.drive(run).status, len(refusals)) == (Run.Status.COMPLETED, 1)
 

@@ -15,7 +15,7 @@ from pipeline.actions.permissions import operator
 from pipeline.actions.posts import Correction, correct_post, withdraw_post
 from pipeline.actions.publishing import describe_post, publish_run
 from pipeline.models import Artifact, Project
-from pipeline.steps.record import record_for
+from pipeline.steps.posts.record import record_for
 from publishing.article import Article
 from publishing.site import Site
 from tests.support.library import facts

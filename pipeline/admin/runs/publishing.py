@@ -17,7 +17,7 @@ from pipeline.admin.runs.situation import timing
 from pipeline.admin.runs.texts import OPENING, markdown_of, sources_of
 from pipeline.errors import InvalidTransition
 from pipeline.models import Artifact, Run, Source
-from pipeline.steps.articles import preview_of
+from pipeline.steps.posts.articles import preview_of
 from publishing.errors import BadArticle
 
 PUBLISH = "admin:pipeline_run_publish"

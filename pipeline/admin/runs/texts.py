@@ -8,8 +8,8 @@ from django.db.models import QuerySet
 from django.utils.safestring import SafeString
 
 from pipeline.models import Artifact, Run, Source
-from pipeline.steps.articles import references_for
 from pipeline.steps.paragraphs import Paragraphs
+from pipeline.steps.posts.articles import references_for
 from pipeline.steps.readable import readable
 from publishing.article import Reference
 from publishing.errors import BadArticle

@@ -1,0 +1,1 @@
+"""What memory learns from a finished run."""

@@ -12,8 +12,8 @@ from pipeline.admin.runs.forms import BudgetField, SourcesForm, text_of
 from pipeline.admin.runs.frame import VIEW, chosen_file, shown_run
 from pipeline.errors import BadInput
 from pipeline.models import Run
-from pipeline.steps.audit_page import check_page
-from pipeline.steps.audit_result import CheckOut, latest_audit
+from pipeline.reports.page import check_page
+from pipeline.reports.result import CheckOut, latest_audit
 
 START = "pipeline.add_run"
 RECENT = 5

@@ -8,10 +8,10 @@ from memory.ranking import best_first, rarity, scores_across
 from memory.words import terms
 from pipeline.admin.runs.evidence.sentences import Sentence
 from pipeline.citations.addresses import comparable
-from pipeline.citations.context import SourceSentence, among_neighbours
 from pipeline.citations.sources import Snapshot
 from pipeline.citations.stored import numbered
 from pipeline.models import Run, Source
+from pipeline.reports.context import SourceSentence, among_neighbours
 
 OFFERED = 5
 SHORTLIST = 16  # Only so many sources are split into sentences and ranked.

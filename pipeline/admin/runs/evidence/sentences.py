@@ -11,12 +11,12 @@ from django.utils.safestring import SafeString
 from pipeline.actions.mending import manuscript_of
 from pipeline.admin.runs.texts import blocks_of, paragraphs_of
 from pipeline.citations.claims import Claim
-from pipeline.citations.marking import Marker, with_marks
 from pipeline.citations.stored import as_claim
 from pipeline.citations.verdicts import CheckedClaim
 from pipeline.models import Artifact, ClaimCheck, Review, Run
-from pipeline.steps.audit_page import LABELS
-from pipeline.steps.audit_report import advice, label
+from pipeline.reports.marking import Marker, with_marks
+from pipeline.reports.page import LABELS
+from pipeline.reports.words import advice, label
 
 CHANGED = "changed"
 WORDS = {CHANGED: ("Changed, not yet checked", "busy")} | {

@@ -6,16 +6,15 @@ from django.conf import settings
 
 from pipeline.citations.audit import Audit, SourceText, audit
 from pipeline.citations.claims import read_article
-from pipeline.citations.manuscripts import prose_of
+from pipeline.citations.manuscripts import audited_text
 from pipeline.citations.stored import as_row
-from pipeline.flows.flow import Flow
 from pipeline.models import ClaimCheck, Vouch
 from pipeline.models.connections import in_transaction
+from pipeline.reports.words import problems, report, summary
 from pipeline.steps.assignment import Assignment, Judgement, Outcome
-from pipeline.steps.audit_judge import StepJudge
-from pipeline.steps.audit_links import shelve
-from pipeline.steps.audit_report import problems, report, summary
-from pipeline.steps.audit_search import with_leads
+from pipeline.steps.audit.judge import StepJudge
+from pipeline.steps.audit.links import shelve
+from pipeline.steps.audit.search import with_leads
 from pipeline.steps.paragraphs import Paragraphs
 
 
@@ -23,7 +22,7 @@ def audit_citations(assignment: Assignment) -> Outcome:
     text, math = audited_text(assignment.flow, assignment.inputs[0].text), settings.SITE.math
     pieces = read_article(text, math=math)
     shelf, judge = shelve(assignment, text, pieces), StepJudge(assignment)
-    own_text = None if _is_by_anyone(assignment.flow) else assignment.own_text
+    own_text = None if assignment.flow.by_anyone else assignment.own_text
     result = audit(text, shelf.sources, judge, own_text=own_text, math=math, failures=shelf.failures)
     result, note = _placed(result, text, _vouches(assignment.project_id)), ""
     if assignment.step.find_sources:
@@ -37,15 +36,6 @@ def audit_citations(assignment: Assignment) -> Outcome:
         judgement=Judgement(summary(result), findings=problems(result)),
         save=lambda: _save_checks(assignment, result, shelf.sources, judge),
     )
-
-
-def audited_text(flow: Flow, text: str) -> str:
-    """What a claim's paragraph number counts in. Its line is the same in both."""
-    return prose_of(text) if _is_by_anyone(flow) else text
-
-
-def _is_by_anyone(flow: Flow) -> bool:
-    return bool(flow.values.get("by_anyone"))
 
 
 def _placed(result: Audit, text: str, vouches: Mapping[str, int]) -> Audit:

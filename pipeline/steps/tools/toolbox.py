@@ -17,8 +17,8 @@ from pipeline.models import Call
 from pipeline.models.connections import in_transaction
 from pipeline.steps.assignment import Assignment
 from pipeline.steps.evidence import excerpts
-from pipeline.steps.file_tools import FileTools
-from pipeline.steps.gathering import adopt
+from pipeline.steps.research.gathering import adopt
+from pipeline.steps.tools.files import FileTools
 from pipeline.web.urls import canonical_url
 
 PASSAGE_WORDS = 1200

@@ -4,9 +4,9 @@ from django.conf import settings
 
 from pipeline.models import Artifact, Review, Stage
 from pipeline.models.connections import in_transaction
-from pipeline.steps.articles import article_from
 from pipeline.steps.assignment import Assignment, Outcome
-from pipeline.steps.draft import PLAN
+from pipeline.steps.posts.articles import article_from
+from pipeline.steps.writing.draft import PLAN
 from publishing.article import Article
 from publishing.errors import BadArticle
 from publishing.mdx import article_body

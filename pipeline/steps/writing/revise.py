@@ -11,11 +11,11 @@ from pipeline.library.sentences import split_sentences
 from pipeline.llm.messages import Json
 from pipeline.models import Artifact
 from pipeline.steps.assignment import Assignment, Outcome
-from pipeline.steps.editing import Edited, EditingDesk, edit, style_breaches, tidied
 from pipeline.steps.evidence import excerpts, fitted
 from pipeline.steps.schemas import Edit
-from pipeline.steps.shares import Share, shares_of
-from pipeline.steps.tools import tools_for
+from pipeline.steps.tools.toolbox import tools_for
+from pipeline.steps.writing.editing import Edited, EditingDesk, edit, style_breaches, tidied
+from pipeline.steps.writing.shares import Share, shares_of
 from pipeline.threads import side_by_side
 from pipeline.wording import counted
 

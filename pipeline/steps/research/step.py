@@ -13,10 +13,10 @@ from pipeline.library.copies import count_distinct
 from pipeline.models import Project, Source
 from pipeline.steps.assignment import QUERIES, TOPIC, Assignment, Outcome
 from pipeline.steps.evidence import excerpts, fitted
-from pipeline.steps.gathering import Haul, gather
-from pipeline.steps.notes import take_notes
+from pipeline.steps.research.gathering import Haul, gather
+from pipeline.steps.research.notes import take_notes
+from pipeline.steps.research.topics import propose_topic
 from pipeline.steps.schemas import Queries
-from pipeline.steps.topics import propose_topic
 from pipeline.wording import counted
 
 GLIMPSE_WORDS = 1000  # Enough of the sources to see what is missing.

@@ -16,7 +16,7 @@ from pipeline.citations.wording import Wording
 from pipeline.models import ClaimCheck, Source
 from pipeline.models.connections import in_transaction
 from pipeline.steps.assignment import Assignment
-from pipeline.steps.gathering import adopt
+from pipeline.steps.research.gathering import adopt
 from pipeline.threads import side_by_side
 from pipeline.wording import counted
 

@@ -9,7 +9,7 @@ from pipeline.citations.links import MOST_LINKS, links_by_people, references_to
 from pipeline.citations.sources import SourceText, ids_by_address
 from pipeline.citations.stored import as_text
 from pipeline.steps.assignment import Assignment
-from pipeline.steps.gathering import adopt
+from pipeline.steps.research.gathering import adopt
 from pipeline.threads import side_by_side
 from pipeline.wording import counted
 

@@ -9,12 +9,12 @@ from django.template.loader import render_to_string
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
-from pipeline.citations.context import SourceSentence, among_neighbours
-from pipeline.citations.marking import Marker, with_marks
+from pipeline.citations.manuscripts import audited_text
 from pipeline.citations.stored import numbered
 from pipeline.models import ClaimCheck, Run, Source, Stage
-from pipeline.steps.audit import audited_text
-from pipeline.steps.audit_result import CheckOut, ClaimOut, latest_audit
+from pipeline.reports.context import SourceSentence, among_neighbours
+from pipeline.reports.marking import Marker, with_marks
+from pipeline.reports.result import CheckOut, ClaimOut, latest_audit
 from publishing.escaping import safe_url
 from publishing.html import render_blocks
 

@@ -8,8 +8,8 @@ from pipeline.flows.routing import Halt
 from pipeline.models import Artifact, Project, Run
 from pipeline.models.connections import in_transaction
 from pipeline.steps.assignment import Assignment, NeedsEditor, Outcome
-from pipeline.steps.record import record_for
-from pipeline.steps.releasing import release, save_version
+from pipeline.steps.posts.record import record_for
+from pipeline.steps.posts.releasing import release, save_version
 from publishing.article import Article
 from publishing.errors import DeployError
 from publishing.models import WITHDRAWN, Publication

@@ -11,7 +11,7 @@ from pipeline.citations.stored import as_audit
 from pipeline.citations.verdicts import Borrowing, CheckedClaim, Lead, Verdict
 from pipeline.flows.routing import gate_shortfalls
 from pipeline.models import Call, ClaimCheck, Run, Source, Stage
-from pipeline.steps.audit_report import advice, label, summary
+from pipeline.reports.words import advice, label, summary
 
 
 class ClaimOut(BaseModel):

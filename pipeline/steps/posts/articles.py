@@ -6,9 +6,9 @@ from pipeline.citations.audit import audit
 from pipeline.citations.matching import judge_by_wording
 from pipeline.models import Artifact, Configuration, Project, Run, Source
 from pipeline.models.connections import in_transaction
-from pipeline.steps.draft import PLAN
 from pipeline.steps.readable import readable
 from pipeline.steps.schemas import ArticlePlan
+from pipeline.steps.writing.draft import PLAN
 from publishing.article import Article, Reference
 from publishing.files import opening
 from publishing.markdown import split_title

@@ -12,12 +12,12 @@ from pipeline.flows.routing import Halt
 from pipeline.llm.messages import OnText
 from pipeline.models import Artifact
 from pipeline.steps.assignment import Assignment, NeedsEditor, Outcome
-from pipeline.steps.editing import Edited, edit, tidied
 from pipeline.steps.evidence import beyond, by_number, excerpts, fitted, joined, numbered, read_ahead
 from pipeline.steps.paragraphs import check_readable
 from pipeline.steps.progress import LiveText
-from pipeline.steps.revise import revise, revise_by_sections, revised, written
 from pipeline.steps.schemas import ArticlePlan, PlannedSection, SeamEdits
+from pipeline.steps.writing.editing import Edited, edit, tidied
+from pipeline.steps.writing.revise import revise, revise_by_sections, revised, written
 from pipeline.threads import in_background, side_by_side
 from pipeline.wording import counted
 from publishing.markdown import parse, split_title, without_block

@@ -7,7 +7,7 @@ from pipeline.steps.assignment import Assignment
 from pipeline.steps.evidence import excerpts, fitted
 from pipeline.steps.paragraphs import check_readable
 from pipeline.steps.progress import LiveText
-from pipeline.steps.tools import tools_for
+from pipeline.steps.tools.toolbox import tools_for
 
 ONLY_WHAT_IS_NEW = "Your notes so far are kept. Write only what this round adds to them."
 

@@ -1,0 +1,1 @@
+"""A finished audit as people and programs are shown it: in words, as JSON and as a page."""

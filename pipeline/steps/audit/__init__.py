@@ -1,0 +1,1 @@
+"""The citation audit as a step."""

@@ -1,0 +1,1 @@
+"""Choosing a topic, searching, and keeping sources."""

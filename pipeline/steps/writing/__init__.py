@@ -1,0 +1,1 @@
+"""Drafting an article, and revising it by edits."""
