@@ -4,5 +4,5 @@ urlpatterns = [
     path("", include("pensieve.desk")),
     path("", include("pensieve.health")),
     path("api/v1/", include("pensieve.api.urls")),
-    path("", include("pensieve.reading")),
+    path("", include("pensieve.pages.urls")),
 ]

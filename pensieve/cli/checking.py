@@ -15,7 +15,7 @@ from pensieve.cli import reports
 from pensieve.cli.terminal import Exit, inert, output, output_json, say
 from pipeline.actions.runs import find_run
 from pipeline.citations.addresses import leads_off_the_web
-from pipeline.citations.claims import read_article
+from pipeline.citations.claims import read_pieces
 from pipeline.citations.manuscripts import prose_of
 from pipeline.errors import BadInput, InvalidTransition
 from pipeline.library.given import GivenSource, read_given
@@ -35,7 +35,7 @@ def supplied(places: Sequence[str], article: Path, text: str) -> list[GivenSourc
         return []
     named = [os.path.realpath(Path(place).expanduser()) for place in places]
     linked = []
-    for target in dict.fromkeys(target for piece in read_article(prose_of(text)) for target in piece.cites):
+    for target in dict.fromkeys(target for piece in read_pieces(prose_of(text)) for target in piece.cites):
         path = Path(os.path.realpath(article.parent / unquote(target.partition("#")[0]).replace("\0", "")))
         if leads_off_the_web(target) and any(map(path.is_relative_to, named)) and path.is_file():
             linked += [replace(source, requested_url=target) for source in read_given([str(path)])]

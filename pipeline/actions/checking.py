@@ -7,7 +7,7 @@ from django.contrib.auth.models import User
 from pipeline.actions.permissions import require_permission
 from pipeline.actions.starting import MAX_DRAFT, Commission, start_run
 from pipeline.actions.typed import storable, typed
-from pipeline.citations.claims import read_article
+from pipeline.citations.claims import read_pieces
 from pipeline.citations.links import MOST_LINKS, web_links
 from pipeline.citations.manuscripts import prose_of
 from pipeline.errors import BadInput
@@ -57,7 +57,7 @@ def _checked_title(text: str) -> str:
         raise BadInput("The article is not UTF-8 text. Save it again as UTF-8.")
     typed(text, "an article", MAX_DRAFT)
     try:
-        pieces = read_article(prose_of(text))
+        pieces = read_pieces(prose_of(text))
         header = split_header(storable(text))[0]
     except BadArticle as error:
         raise BadInput(str(error)) from None

@@ -12,7 +12,7 @@ from pipeline.actions.permissions import require_permission
 from pipeline.actions.posts import CHANGE
 from pipeline.actions.typed import require_words
 from pipeline.citations.drift import drift_of
-from pipeline.citations.sources import Snapshot
+from pipeline.citations.sources import NumberedText
 from pipeline.citations.verdicts import Evidence
 from pipeline.engine.announcements import announce
 from pipeline.errors import InvalidTransition, NotFound
@@ -55,7 +55,7 @@ def dismiss_finding(finding_id: int, *, by: User, reason: str) -> Finding:
     return finding
 
 
-def record_reading(page_id: int, copy: Snapshot) -> None:
+def record_reading(page_id: int, copy: NumberedText) -> None:
     """Compared before the transaction, which on SQLite would hold up every other writer."""
     watches = Watch.objects.standing().filter(page=page_id)
     found = {watch.pk: {LINK: None} | _drifts(watch, copy) for watch in watches}
@@ -86,7 +86,7 @@ def _kind_of(problem: str) -> Finding.Kind:
     return Finding.Kind.LINK if problem.startswith(GONE) else Finding.Kind.UNREADABLE
 
 
-def _drifts(watch: Watch, copy: Snapshot) -> dict[str, Finding | None]:
+def _drifts(watch: Watch, copy: NumberedText) -> dict[str, Finding | None]:
     drifts = {text: drift_of(text, [Evidence(**each) for each in found], copy) for text, found in watch.claims.items()}
     return {
         digest(text): Finding(claims=[text], **drift._asdict()) if drift else None for text, drift in drifts.items()

@@ -9,7 +9,7 @@ from typing import Any
 from jsonschema import Draft202012Validator, ValidationError, validators
 from referencing import Registry
 
-from pipeline.llm.messages import Json, as_text
+from pipeline.llm.messages import Json, storable_json
 from pipeline.patterns import matcher
 
 MOST_PROBLEMS = 10
@@ -73,7 +73,7 @@ def _values(text: str, opener: str) -> Iterator[Any]:
 def _storable_copy(data: Any) -> Any:
     """Python reads values that JSON and databases do not have, and NaN passes every bound."""
     try:
-        return as_text(json.loads(json.dumps(data, allow_nan=False, ensure_ascii=False).encode()))
+        return storable_json(json.loads(json.dumps(data, allow_nan=False, ensure_ascii=False).encode()))
     except ValueError:
         raise InvalidOutput("it holds NaN, an infinite number or half of a Unicode escape") from None
 

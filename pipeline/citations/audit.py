@@ -6,13 +6,13 @@ from dataclasses import replace
 from pipeline.citations.addresses import comparable, leads_off_the_web
 from pipeline.citations.borrowing import find_borrowings
 from pipeline.citations.cases import Case, open_cases
-from pipeline.citations.claims import Claim, read_article
+from pipeline.citations.claims import Claim, read_pieces
 from pipeline.citations.evidence import ask_about
+from pipeline.citations.first_person import own_statements
 from pipeline.citations.questions import Answer, Judge, Question
 from pipeline.citations.rulings import Established, rule_on_cited, rule_on_label, rule_on_uncited, rule_on_unretrieved
-from pipeline.citations.sources import Snapshot, SourceText, ids_by_address
+from pipeline.citations.sources import NumberedText, SourceText, ids_by_address
 from pipeline.citations.verdicts import Audit, CheckedClaim
-from pipeline.citations.voice import own_statements
 
 __all__ = ["Answer", "Audit", "CheckedClaim", "Judge", "Question", "SourceText", "audit"]
 
@@ -31,10 +31,10 @@ def audit(
     `own_text` is the brief and whatever a person wrote. It is None for an article by anyone, in which only what
     the author says from experience is their own. The judge is called at most once, with each distinct question.
     """
-    pieces = read_article(markdown, math=math)
+    pieces = read_pieces(markdown, math=math)
     if own_text is None:
         pieces = _without_furniture(pieces, sources)
-    own_pieces = own_statements(pieces) if own_text is None else read_article(own_text, math=math)
+    own_pieces = own_statements(pieces) if own_text is None else read_pieces(own_text, math=math)
     own, own_links = _own_words(own_pieces), {target for piece in own_pieces for target in piece.cites}
     cases = open_cases(pieces, sources, own, own_links=own_links, by_anyone=own_text is None)
     questions = {at: ask_about(case.claim, case.sources) for at, case in enumerate(cases) if case.needs_judging}
@@ -56,9 +56,9 @@ def _without_furniture(pieces: Sequence[Claim], sources: Mapping[str, SourceText
     return [replace(piece, cites=cited(piece.cites), covered_by=cited(piece.covered_by)) for piece in kept]
 
 
-def _own_words(pieces: Sequence[Claim]) -> Snapshot:
+def _own_words(pieces: Sequence[Claim]) -> NumberedText:
     images = [address for piece in pieces if piece.place == "image" for address in piece.cites]
-    return Snapshot("", "\n".join([piece.text for piece in pieces] + images))
+    return NumberedText("", "\n".join([piece.text for piece in pieces] + images))
 
 
 def _ask(judge: Judge, questions: Mapping[int, Question]) -> dict[int, Answer]:
@@ -70,7 +70,7 @@ def _ask(judge: Judge, questions: Mapping[int, Question]) -> dict[int, Answer]:
 def _rule(
     cases: Sequence[Case],
     answers: Mapping[int, Answer],
-    own: Snapshot,
+    own: NumberedText,
     sources: Mapping[str, SourceText],
     causes: Mapping[str, str],
 ) -> dict[int, CheckedClaim]:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from memory.words import SOUTHEAST_ASIAN, STOP_WORDS, UNSPACED
 from pipeline.citations.claims import Claim
 from pipeline.citations.inline import HIDDEN
-from pipeline.citations.sources import Snapshot, SourceText
+from pipeline.citations.sources import NumberedText, SourceText
 from pipeline.citations.verdicts import Borrowing
 from pipeline.citations.wording import words_of
 from pipeline.library.sentences import is_inside, quotation_spans
@@ -88,7 +88,7 @@ def _shingles(words: Sequence[str]) -> Iterator[_Shingle]:
     return zip(*(words[offset:] for offset in range(_SHINGLE)), strict=False)
 
 
-def _runs(places: Mapping[_Shingle, list[int]], snapshot: Snapshot) -> Iterator[range]:
+def _runs(places: Mapping[_Shingle, list[int]], snapshot: NumberedText) -> Iterator[range]:
     shared = set(filter(places.__contains__, _shingles(snapshot.wording.words())))
     starts = sorted(at for shingle in shared for at in places[shingle])
     for _, group in groupby(enumerate(starts), lambda pair: pair[1] - pair[0]):

@@ -10,7 +10,7 @@ from pipeline.citations.claims import Claim
 from pipeline.citations.figures import Figure, find_figures, stated_figures
 from pipeline.citations.names import asserted_figures
 from pipeline.citations.quotations import quotations_in
-from pipeline.citations.sources import Snapshot, SourceText, ids_by_address
+from pipeline.citations.sources import NumberedText, SourceText, ids_by_address
 from pipeline.citations.wording import words_of
 
 _OWN_SHARE_OF_TERMS = 0.4
@@ -44,7 +44,7 @@ class Case:
 def open_cases(
     pieces: Sequence[Claim],
     sources: Mapping[str, SourceText],
-    own: Snapshot,
+    own: NumberedText,
     *,
     own_links: Collection[str] = (),
     by_anyone: bool = False,
@@ -94,7 +94,7 @@ def subject_of(text: str) -> frozenset[str]:
     return frozenset(terms(text))
 
 
-def _is_own(claim: Claim, figures: Sequence[Figure], quotations: Sequence[str], own: Snapshot) -> bool:
+def _is_own(claim: Claim, figures: Sequence[Figure], quotations: Sequence[str], own: NumberedText) -> bool:
     """The author's very words, or the author's figures and quotations in a sentence about the same thing."""
     words = words_of(claim.text)
     if own.wording.holds(claim.text):

@@ -23,7 +23,7 @@ _CALLOUT = re.compile(r"\[!\w+\]|(?:note|tip|warning|caution|important|update|di
 
 @dataclass(frozen=True)
 class Claim:
-    """A sentence or a table row; `read_article` also gives every other published piece of text this shape."""
+    """A sentence or a table row; `read_pieces` also gives every other published piece of text this shape."""
 
     text: str
     checkable: str  # The text with its code, math and addresses blanked out.
@@ -46,10 +46,10 @@ class Claim:
 
 
 def find_claims(markdown: str, *, math: bool = False) -> list[Claim]:
-    return [piece for piece in read_article(markdown, math=math) if piece.is_claim]
+    return [piece for piece in read_pieces(markdown, math=math) if piece.is_claim]
 
 
-def read_article(markdown: str, *, math: bool = False) -> list[Claim]:
+def read_pieces(markdown: str, *, math: bool = False) -> list[Claim]:
     """Everything published but code: the claims, and headings, captions and references too."""
     tree = parse(markdown, math=math)
     return list(_Reader(References(tree)).blocks(tree.children, "prose"))

@@ -9,7 +9,7 @@ from memory.ranking import best_first
 from memory.words import stem, terms
 from pipeline.citations.cases import subject_of
 from pipeline.citations.figures import Figure, find_figures
-from pipeline.citations.sources import Snapshot
+from pipeline.citations.sources import NumberedText
 from pipeline.citations.verdicts import Evidence
 from pipeline.citations.wording import Wording, negations, words_of
 from pipeline.library.sentences import quotation_spans
@@ -31,13 +31,13 @@ class Drift(NamedTuple):
     now: str = ""
 
 
-def drift_of(claim: str, evidence: Sequence[Evidence], page: Snapshot) -> Drift | None:
+def drift_of(claim: str, evidence: Sequence[Evidence], page: NumberedText) -> Drift | None:
     """The gravest change among the sentences that supported the claim."""
     drifts = [drift for sentence in evidence if (drift := _drift(claim, sentence, evidence, page))]
     return min(drifts, key=lambda drift: _GRAVEST_FIRST.index(drift.kind), default=None)
 
 
-def _drift(claim: str, sentence: Evidence, evidence: Sequence[Evidence], page: Snapshot) -> Drift | None:
+def _drift(claim: str, sentence: Evidence, evidence: Sequence[Evidence], page: NumberedText) -> Drift | None:
     was = sentence.text
     if not sentence.number and len(evidence) > 1:  # Sites retitle pages at will.
         return None
@@ -56,7 +56,7 @@ def _drift(claim: str, sentence: Evidence, evidence: Sequence[Evidence], page: S
     return Drift(kind, was, now) if kind else None
 
 
-def _successor(was: str, page: Snapshot, *, in_main: bool) -> str:
+def _successor(was: str, page: NumberedText, *, in_main: bool) -> str:
     """The sentence that is most like the old one, or the two into which it has been split."""
     wanted, best = set(terms(was)), best_first(page.index.scores(terms(was)))[:_CANDIDATES]
     starts = [number for number in best if not (in_main and page.is_outside_main(number))]
@@ -68,7 +68,7 @@ def _successor(was: str, page: Snapshot, *, in_main: bool) -> str:
     return now if now and len(subject & set(terms(now))) >= _LEAST_LIKENESS * len(subject) else ""
 
 
-def _changes(claim: str, was: str, now: str, evidence: Sequence[Evidence], page: Snapshot) -> Iterator[Change]:
+def _changes(claim: str, was: str, now: str, evidence: Sequence[Evidence], page: NumberedText) -> Iterator[Change]:
     if _figures_differ(_relied_on(claim, was, evidence), was, now):
         yield "figure"
     quotations = [claim[start + 1 : end - 1] for start, end in quotation_spans(claim)]

@@ -10,7 +10,7 @@ from pipeline.citations.claims import Claim
 from pipeline.citations.figures import MONTH, Figure, find_figures, stated_figures
 from pipeline.citations.names import names_a_part
 from pipeline.citations.questions import Excerpt, Question, Sentence
-from pipeline.citations.sources import Snapshot, SourceText
+from pipeline.citations.sources import NumberedText, SourceText
 from pipeline.library.sentences import is_heading, quotation_spans
 
 _WORDS_PER_CLAIM = 600
@@ -59,7 +59,7 @@ def _excerpt(claim: str, context: str, source: SourceText, words: int) -> Excerp
     )
 
 
-def _gist(claim: str, snapshot: Snapshot, ranked: list[int]) -> set[int]:
+def _gist(claim: str, snapshot: NumberedText, ranked: list[int]) -> set[int]:
     """The sentence that says nearly all of the claim, with its neighbours and its closest rivals. Else nothing."""
     wanted, figures = set(terms(claim)), [figure for figure in find_figures(claim) if not figure.is_casual]
     for number in ranked[:_RIVALS]:
@@ -72,7 +72,7 @@ def _gist(claim: str, snapshot: Snapshot, ranked: list[int]) -> set[int]:
     return set()
 
 
-def _choose(claim: str, context: str, snapshot: Snapshot, ranked: list[int], words: int) -> set[int]:
+def _choose(claim: str, context: str, snapshot: NumberedText, ranked: list[int], words: int) -> set[int]:
     chosen = {0, *ranked[:1], *_quoted(claim, snapshot)}
     room = (_CHARACTERS_PER_CLAIM - len(claim) - len(context)) * words // _WORDS_PER_CLAIM
     room -= sum(_size(snapshot, number) for number in chosen)
@@ -94,11 +94,11 @@ def _choose(claim: str, context: str, snapshot: Snapshot, ranked: list[int], wor
     return chosen
 
 
-def _size(snapshot: Snapshot, number: int) -> int:
+def _size(snapshot: NumberedText, number: int) -> int:
     return len(snapshot.sentences[number]) + _CHARACTERS_PER_NUMBER
 
 
-def _ranked(claim: str, context: str, snapshot: Snapshot) -> list[int]:
+def _ranked(claim: str, context: str, snapshot: NumberedText) -> list[int]:
     own = snapshot.index.scores(terms(claim))
     scores = dict(own)
     for number, score in own.items():
@@ -111,13 +111,13 @@ def _ranked(claim: str, context: str, snapshot: Snapshot) -> list[int]:
     return best_first(scores)
 
 
-def _quoted(claim: str, snapshot: Snapshot) -> Iterator[int]:
+def _quoted(claim: str, snapshot: NumberedText) -> Iterator[int]:
     for start, end in quotation_spans(claim):
         for numbers, _ in islice(snapshot.wording.occurrences(claim[start + 1 : end - 1]), 2):
             yield from numbers
 
 
-def _holding_figures(claim: str, snapshot: Snapshot, ranked: list[int]) -> Iterator[int]:
+def _holding_figures(claim: str, snapshot: NumberedText, ranked: list[int]) -> Iterator[int]:
     for figure in find_figures(claim):
         if names_a_part(figure):
             numbered = re.compile(rf"\W*(?:\w+ )?{re.escape(figure.text)}\.?(?:\s|$)")
@@ -128,11 +128,11 @@ def _holding_figures(claim: str, snapshot: Snapshot, ranked: list[int]) -> Itera
             yield from near or islice(_stating(figure, snapshot, ranked[_NEAR_THE_TOP:_SEARCHED_FOR_FIGURES]), 2)
 
 
-def _stating(figure: Figure, snapshot: Snapshot, numbers: Sequence[int]) -> Iterator[int]:
+def _stating(figure: Figure, snapshot: NumberedText, numbers: Sequence[int]) -> Iterator[int]:
     return (number for number in numbers if any(map(figure.is_stated_by, stated_figures(snapshot.sentences[number]))))
 
 
-def _datelines(snapshot: Snapshot) -> Iterator[int]:
+def _datelines(snapshot: NumberedText) -> Iterator[int]:
     opening = enumerate(snapshot.sentences[:100])
     return islice((number for number, text in opening if _is_a_dateline(text)), 2)
 
@@ -141,6 +141,6 @@ def _is_a_dateline(text: str) -> bool:
     return bool(re.search(r"\d", text)) and count_words(text) <= 15 and bool(_DATE.search(text))
 
 
-def _heading_above(snapshot: Snapshot, number: int) -> Iterator[int]:
+def _heading_above(snapshot: NumberedText, number: int) -> Iterator[int]:
     above = range(number - 1, max(number - 40, 0), -1)
     return islice((earlier for earlier in above if is_heading(snapshot.sentences[earlier])), 1)

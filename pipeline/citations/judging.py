@@ -7,7 +7,7 @@ from typing import Any, get_args
 
 from pydantic import BaseModel, ValidationError, field_validator
 
-from pipeline.citations.questions import Answer, Derivation, Excerpt, Finding, Operation, Question, Reference
+from pipeline.citations.questions import Answer, Derivation, Excerpt, JudgeVerdict, Operation, Question, Reference
 
 JUDGE_PROMPT = files(__package__).joinpath("judge.md").read_text(encoding="utf-8")
 
@@ -35,7 +35,7 @@ _VERDICT = _record(
     evidence=_list_of({"type": "string"}),
     derived=_list_of(_DERIVATION),
     note={"type": "string"},
-    verdict={"type": "string", "enum": list(get_args(Finding))},
+    verdict={"type": "string", "enum": list(get_args(JudgeVerdict))},
     optional=["derived", "note"],
 )
 ANSWER_SCHEMA: dict[str, Any] = {
@@ -49,7 +49,7 @@ class _Verdict(BaseModel):
     evidence: list[str] = []
     derived: list[Derivation] = []
     note: str = ""
-    verdict: Finding
+    verdict: JudgeVerdict
 
     @field_validator("verdict", mode="before")
     @classmethod

@@ -9,7 +9,7 @@ from pipeline.citations.claims import Claim
 from pipeline.citations.evidence import ask_about
 from pipeline.citations.questions import Judge
 from pipeline.citations.rulings import rule_on_cited
-from pipeline.citations.sources import Snapshot, SourceText
+from pipeline.citations.sources import NumberedText, SourceText
 from pipeline.citations.verdicts import Lead
 
 _JUDGED_PER_CLAIM = 2
@@ -18,7 +18,7 @@ _FEWEST_TERMS_SHARED = 0.4
 
 def find_leads(wanted: Sequence[tuple[Claim, Sequence[SourceText]]], judge: Judge) -> list[tuple[Lead, ...]]:
     """For each claim, which of its candidates carry or contradict it. Each is judged alone, and checked by code."""
-    nobody = Snapshot("", "")
+    nobody = NumberedText("", "")
     trials = [
         (at, open_cases([replace(claim, cites=(source.id,), bare=(), covered_by=())], {source.id: source}, nobody)[0])
         for at, (claim, candidates) in enumerate(wanted)
@@ -41,7 +41,7 @@ def _most_promising(claim: Claim, candidates: Sequence[SourceText]) -> list[Sour
     return [source for source in best if shares[source] >= _FEWEST_TERMS_SHARED]
 
 
-def _share_in_one_place(wanted: set[str], snapshot: Snapshot) -> float:
+def _share_in_one_place(wanted: set[str], snapshot: NumberedText) -> float:
     """A long document has every word somewhere."""
     scores = snapshot.index.scores(wanted)
     if not scores:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from pipeline.citations.addresses import comparable, find_addresses, is_web_address
-from pipeline.citations.claims import Claim, read_article
+from pipeline.citations.claims import Claim, read_pieces
 from pipeline.citations.references import References
 from pipeline.citations.wording import Wording, words_of
 from publishing.markdown import parse
@@ -29,7 +29,7 @@ def links_by_people(pieces: Iterable[Claim], own_text: str) -> list[str]:
 def addresses_in(markdown: str) -> dict[str, str]:
     """Linked or not, each under its comparable form."""
     bare = {comparable(address): _fetchable(address) for _, address in find_addresses(markdown)}
-    return bare | web_links(read_article(markdown))
+    return bare | web_links(read_pieces(markdown))
 
 
 def references_to(titles: Sequence[str], markdown: str) -> list[tuple[str, ...]]:

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from itertools import islice
 from textwrap import dedent
 
-from pipeline.citations.claims import Claim, read_article
+from pipeline.citations.claims import Claim, read_pieces
 from pipeline.citations.manuscripts import prose_of
 from pipeline.errors import BadInput
 from publishing.evidence import letters
@@ -142,7 +142,7 @@ class Manuscript:
         """A part of the text, with the link definitions that it needs."""
         used = [line for label, line in self._definitions if label in markdown.lower() and line not in markdown]
         part = self._like("\n\n".join([dedent(markdown), *used]))
-        return read_article(prose_of(part.text) if self.by_anyone else part.text, math=self.math)
+        return read_pieces(prose_of(part.text) if self.by_anyone else part.text, math=self.math)
 
     def _like(self, text: str) -> "Manuscript":
         return Manuscript(text, self.by_anyone, self.math)
@@ -184,4 +184,4 @@ _prose = lru_cache(maxsize=8)(prose_of)
 
 @lru_cache(maxsize=16)
 def _pieces(prose: str, math: bool) -> list[Claim]:
-    return read_article(prose, math=math)
+    return read_pieces(prose, math=math)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from memory.words import STOP_WORDS
 from pipeline.citations.figures import MONTH, Figure, find_figures
-from pipeline.citations.sources import Snapshot
+from pipeline.citations.sources import NumberedText
 from pipeline.citations.units import is_unit
 
 _NUMBERING = re.compile(r"^\W*\d{1,2}(?:\.\d{1,2})*[.):] |(?<!\w)\(\d\)|(?<=[:;,] )\d\)")
@@ -35,7 +35,7 @@ _NOT_A_NAME = re.compile(
 )
 
 
-def asserted_figures(text: str, known: Sequence[Snapshot]) -> list[Figure]:
+def asserted_figures(text: str, known: Sequence[NumberedText]) -> list[Figure]:
     """The figures that need evidence. The `known` texts tell "Apollo 13" from "paid Apollo 13 dollars"."""
     for pattern in (_NUMBERING, _IDIOM, _DATE_PADDING):
         text = pattern.sub(" ", text)
@@ -47,7 +47,7 @@ def names_a_part(figure: Figure) -> bool:
     return bool(_SOURCE_PART.search(figure.before))
 
 
-def _asserts_nothing(figure: Figure, known: Sequence[Snapshot], in_title_case: bool) -> bool:
+def _asserts_nothing(figure: Figure, known: Sequence[NumberedText], in_title_case: bool) -> bool:
     if figure.percentages or figure.currency or not re.fullmatch(r"[\d.]+[A-Za-z]?", figure.text):
         return False
     if _JOINED_TO_A_NAME.search(figure.before) or re.match(r"[a-z]+\d\w", figure.after):
@@ -65,7 +65,7 @@ def _counts_the_articles_parts(figure: Figure) -> bool:
     return small and bool(_OWN_PART.search(figure.before) or (is_announced and _OWN_COUNT.match(figure.after)))
 
 
-def _follows_a_name(figure: Figure, known: Sequence[Snapshot], in_title_case: bool) -> bool:
+def _follows_a_name(figure: Figure, known: Sequence[NumberedText], in_title_case: bool) -> bool:
     before = _WORD_BEFORE.search(figure.before)
     if not before or before[1].lower() in STOP_WORDS or _NOT_A_NAME.fullmatch(before[1]):
         return False

@@ -6,7 +6,7 @@ from typing import Literal
 
 from pipeline.values import Value
 
-Finding = Literal["supported", "partial", "unsupported", "contradicted", "opinion"]
+JudgeVerdict = Literal["supported", "partial", "unsupported", "contradicted", "opinion"]
 Operation = Literal["sum", "difference", "product", "ratio", "share", "change", "unit", "date"]
 
 
@@ -57,7 +57,7 @@ class Derivation(Value):
 
 
 class Answer(Value):
-    verdict: Finding
+    verdict: JudgeVerdict
     sentences: tuple[Reference, ...] = ()
     note: str = ""
     derivations: tuple[Derivation, ...] = ()

@@ -9,7 +9,7 @@ from pipeline.citations.cases import Case, subject_of
 from pipeline.citations.confirming import unconfirmed_figures
 from pipeline.citations.figures import Figure
 from pipeline.citations.questions import Answer
-from pipeline.citations.sources import Snapshot
+from pipeline.citations.sources import NumberedText
 from pipeline.citations.verdicts import CheckedClaim, Evidence, Verdict
 
 _TERMS_SHARED_BY_A_RESTATEMENT = 2
@@ -29,8 +29,8 @@ class Established:
     """What the rest of the article may repeat without a citation of its own."""
 
     supported: Sequence[CheckedClaim]
-    own: Snapshot
-    retrieved: Sequence[Snapshot]
+    own: NumberedText
+    retrieved: Sequence[NumberedText]
 
 
 def rule_on_cited(case: Case, answer: Answer) -> CheckedClaim:
@@ -135,7 +135,7 @@ def _locate(quotation: str, case: Case) -> list[Evidence]:
     return []
 
 
-def _evidence(source: str, snapshot: Snapshot, number: int) -> Evidence:
+def _evidence(source: str, snapshot: NumberedText, number: int) -> Evidence:
     text = snapshot.sentences[number]
     return Evidence(source=source, number=number, text=text, outside_main=snapshot.is_outside_main(number))
 

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field, ValidationError, field_validator
 
 from pipeline.citations.cases import Case, open_cases
 from pipeline.citations.claims import Claim
-from pipeline.citations.sources import Snapshot, SourceText
+from pipeline.citations.sources import NumberedText, SourceText
 from pipeline.errors import BadInput
 
 _TRUE = ("supported", "true", "1")
@@ -33,7 +33,7 @@ class Labelled(BaseModel, str_strip_whitespace=True):
     def as_case(self, source_id: str) -> Case:
         source = SourceText(id=source_id, title=self.source_title, text=self.source_text, digest=source_id)
         claim = Claim(self.claim, self.claim, 1, "prose", cites=(source_id,))
-        return open_cases([claim], {source_id: source}, Snapshot("", ""))[0]
+        return open_cases([claim], {source_id: source}, NumberedText("", ""))[0]
 
 
 class Agreement(BaseModel):

@@ -34,12 +34,12 @@ class SourceText:
     has_known_id: bool = True  # False for a page fetched during the audit: the writer cannot have meant its id.
 
     @cached_property
-    def snapshot(self) -> "Snapshot":
+    def snapshot(self) -> "NumberedText":
         """Held here too, since one audit may have more sources than the cache has room for."""
         return _snapshot(self.title, self.text, self.main_text)
 
 
-class Snapshot:
+class NumberedText:
     """A text as numbered sentences; number 0 is its title."""
 
     def __init__(self, title: str, text: str, main_text: str = "") -> None:
@@ -93,4 +93,4 @@ def ids_by_address(sources: Mapping[str, SourceText]) -> dict[str, str]:
 
 
 # Each cycle of revision audits against the same sources.
-_snapshot = lru_cache(maxsize=64)(Snapshot)
+_snapshot = lru_cache(maxsize=64)(NumberedText)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from pipeline import models
-from pipeline.citations.sources import Snapshot, SourceText
+from pipeline.citations.sources import NumberedText, SourceText
 from pipeline.citations.verdicts import Audit, CheckedClaim
 
 _STORED_APART = {"key", "vouched"}
@@ -27,7 +27,7 @@ def page_as_text(snapshot: models.Snapshot, cite_id: str, url: str = "", request
     )
 
 
-def numbered(snapshot: models.Snapshot) -> Snapshot:
+def numbered(snapshot: models.Snapshot) -> NumberedText:
     """With the sentence numbers that stored evidence uses."""
     return page_as_text(snapshot, "").snapshot
 

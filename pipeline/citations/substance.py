@@ -8,7 +8,7 @@ from typing import Literal
 
 from memory.ranking import Index, best_first
 from memory.words import STOP_WORDS, fold, terms
-from pipeline.citations.claims import Claim, read_article
+from pipeline.citations.claims import Claim, read_pieces
 from pipeline.citations.figures import Figure, find_figures
 from pipeline.citations.quotations import quotations_in
 from pipeline.citations.wording import negations, words_of
@@ -46,7 +46,7 @@ class Change:
 
 def changes_of_substance(old: str, new: str, *, math: bool = False) -> list[Change]:
     """In the order of the new text. Sentences may be moved, joined, divided or reworded without a change."""
-    was, now = read_article(old, math=math), read_article(new, math=math)
+    was, now = read_pieces(old, math=math), read_pieces(new, math=math)
     ordinary = {word for word in _NAME.findall(f"{old} {new}") if word.islower()}
     changes = [
         Change(kind, _text(before), _text(after), line, lost, gained)

@@ -5,10 +5,10 @@ import json
 from collections import Counter
 from typing import Literal
 
-from pipeline.citations.questions import Finding
+from pipeline.citations.questions import JudgeVerdict
 from pipeline.values import Value
 
-Verdict = Literal[Finding, "unreachable", "uncited", "own"]
+Verdict = Literal[JudgeVerdict, "unreachable", "uncited", "own"]
 
 
 class Evidence(Value):

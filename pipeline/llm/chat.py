@@ -8,7 +8,7 @@ from pipeline.llm import failures
 from pipeline.llm.chat_reply import Chunk, Completion
 from pipeline.llm.chat_request import request_body
 from pipeline.llm.errors import ModelError
-from pipeline.llm.messages import Json, OnText, Reply, Request, as_text
+from pipeline.llm.messages import Json, OnText, Reply, Request, storable_json
 from pipeline.llm.service import Service
 
 STREAMED = {"stream": True, "stream_options": {"include_usage": True}}
@@ -47,7 +47,7 @@ class Chat:
             if completion.begun:
                 error.usage = completion.billed(body)
             raise
-        return Reply.model_validate(as_text(completion.reply(body).model_dump()))
+        return Reply.model_validate(storable_json(completion.reply(body).model_dump()))
 
     def _chunks(self, body: Json) -> Generator[Chunk, None, None]:
         try:

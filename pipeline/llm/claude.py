@@ -8,7 +8,7 @@ from pipeline.llm import failures
 from pipeline.llm.claude_format import Message, read_reply, request_body
 from pipeline.llm.claude_stream import Assembly
 from pipeline.llm.errors import ModelError
-from pipeline.llm.messages import Json, OnText, Reply, Request, as_text
+from pipeline.llm.messages import Json, OnText, Reply, Request, storable_json
 from pipeline.llm.service import Service
 
 
@@ -36,7 +36,7 @@ class Claude:
         self._ever_answered = True
         try:
             fields = answer.to_dict(warnings=False) if hasattr(answer, "to_dict") else answer
-            return Message.model_validate(as_text(fields))
+            return Message.model_validate(storable_json(fields))
         except ValidationError:
             raise failures.not_a_reply(self._service) from None
 
@@ -61,7 +61,7 @@ class Claude:
             if "text/event-stream" not in stream.response.headers.get("content-type", ""):
                 raise failures.not_a_reply(self._service)
             for event in stream:
-                yield as_text(event.to_dict(warnings=False))
+                yield storable_json(event.to_dict(warnings=False))
 
     @contextmanager
     def _explained(self, body: Json) -> Iterator[None]:

@@ -56,12 +56,12 @@ class Usage(Value):
         )
 
 
-def as_text(value: Any) -> Any:
+def storable_json(value: Any) -> Any:
     """JSON less what no database can keep: a null character, or half of a character."""
     if isinstance(value, dict):
-        return {key: as_text(each) for key, each in value.items()}
+        return {key: storable_json(each) for key, each in value.items()}
     if isinstance(value, list):
-        return [as_text(each) for each in value]
+        return [storable_json(each) for each in value]
     return value.encode(errors="replace").decode().replace("\0", "") if isinstance(value, str) else value
 
 

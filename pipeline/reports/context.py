@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from pipeline.citations.sources import Snapshot
+from pipeline.citations.sources import NumberedText
 from pipeline.values import Value
 
 
@@ -13,7 +13,7 @@ class SourceSentence(Value):
     outside_main: bool
 
 
-def among_neighbours(snapshot: Snapshot, numbers: Collection[int], *, reach: int = 2) -> list[list[SourceSentence]]:
+def among_neighbours(snapshot: NumberedText, numbers: Collection[int], *, reach: int = 2) -> list[list[SourceSentence]]:
     """Unbroken passages, in order. For a stored snapshot, pass `pipeline.citations.stored.numbered(snapshot)`."""
     known = range(len(snapshot.sentences))
     near = {at for number in numbers if number in known for at in range(number - reach, number + reach + 1)}

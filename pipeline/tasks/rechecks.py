@@ -16,7 +16,7 @@ from django.utils import timezone
 from pipeline.actions.permissions import require_permission
 from pipeline.actions.posts import CHANGE, find_post
 from pipeline.actions.rechecks import record_failure, record_reading
-from pipeline.citations.sources import Snapshot
+from pipeline.citations.sources import NumberedText
 from pipeline.errors import InvalidTransition
 from pipeline.models import Configuration
 from pipeline.models.rechecks import Watch, WatchedPage
@@ -101,4 +101,4 @@ def _record(page: WatchedPage, fetch: Future[Page]) -> None:
         logger.exception("%s could not be rechecked", page.url)
         record_failure(page.pk, f"Pensieve met a fault of its own ({type(error).__name__}). See the log")
     else:
-        record_reading(page.pk, Snapshot(document.title, document.text, document.main_text))
+        record_reading(page.pk, NumberedText(document.title, document.text, document.main_text))

@@ -3,7 +3,7 @@
 import pytest
 
 from pipeline.citations.drift import drift_of
-from pipeline.citations.sources import Snapshot
+from pipeline.citations.sources import NumberedText
 from pipeline.citations.verdicts import Evidence
 
 CLAIM = "Prices of storage fell 14% in Northgate, which the operator called “a lasting shift”."
@@ -11,7 +11,7 @@ WAS = "Storage prices in Northgate went down 14% across 30 sites, a lasting shif
 
 
 def change(now, claim=CLAIM, was=WAS, main=""):
-    page = Snapshot("A new title", f"Home\nSale: 50% off\n{now}\nThe weather was mild.", main)
+    page = NumberedText("A new title", f"Home\nSale: 50% off\n{now}\nThe weather was mild.", main)
     drift = drift_of(claim, [Evidence(source="S1", number=7, text=was)], page)
     return drift and drift.kind
 

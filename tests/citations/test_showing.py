@@ -1,10 +1,10 @@
-from pipeline.citations.sources import Snapshot
+from pipeline.citations.sources import NumberedText
 from pipeline.reports.context import among_neighbours
 from pipeline.reports.marking import Marker, with_marks
 
 
 def test_evidence_stands_among_its_neighbours_in_unbroken_passages():
-    snapshot = Snapshot("Title", "\n".join(f"Line {number}." for number in range(1, 12)))
+    snapshot = NumberedText("Title", "\n".join(f"Line {number}." for number in range(1, 12)))
 
     passages = among_neighbours(snapshot, {1, 3, 11, 99}, reach=1)
 

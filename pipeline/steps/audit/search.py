@@ -5,13 +5,13 @@ from itertools import chain, zip_longest
 
 from pipeline.agents.web import Retrieval
 from pipeline.citations.audit import Audit, CheckedClaim, Judge, SourceText
-from pipeline.citations.claims import Claim, read_article
+from pipeline.citations.claims import Claim, read_pieces
+from pipeline.citations.first_person import own_statements
 from pipeline.citations.leads import find_leads
 from pipeline.citations.names import asserted_figures
 from pipeline.citations.sources import ids_by_address
 from pipeline.citations.stored import as_claim, page_as_text
 from pipeline.citations.verdicts import Lead
-from pipeline.citations.voice import own_statements
 from pipeline.citations.wording import Wording
 from pipeline.models import ClaimCheck, Source
 from pipeline.models.connections import in_transaction
@@ -92,7 +92,7 @@ def _look(
 def _queries(assignment: Assignment, claims: Sequence[CheckedClaim]) -> list[str]:
     """Empty for what may rest on a private source: any sentence of an agent that could read one, cited or not."""
     private = {source.cite_id for source in assignment.sources if not source.public}
-    own = Wording(piece.text for piece in read_article(assignment.own_text)) if private else None
+    own = Wording(piece.text for piece in read_pieces(assignment.own_text)) if private else None
     return [
         _query(claim) if not own or (own.holds(claim.text) and private.isdisjoint(claim.sources)) else ""
         for claim in claims

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from django.conf import settings
 
 from pipeline.citations.audit import Audit, SourceText, audit
-from pipeline.citations.claims import read_article
+from pipeline.citations.claims import read_pieces
 from pipeline.citations.manuscripts import audited_text
 from pipeline.citations.stored import as_row
 from pipeline.models import ClaimCheck, Vouch
@@ -20,7 +20,7 @@ from pipeline.steps.paragraphs import Paragraphs
 
 def audit_citations(assignment: Assignment) -> Outcome:
     text, math = audited_text(assignment.flow, assignment.inputs[0].text), settings.SITE.math
-    pieces = read_article(text, math=math)
+    pieces = read_pieces(text, math=math)
     shelf, judge = shelve(assignment, text, pieces), StepJudge(assignment)
     own_text = None if assignment.flow.by_anyone else assignment.own_text
     result = audit(text, shelf.sources, judge, own_text=own_text, math=math, failures=shelf.failures)

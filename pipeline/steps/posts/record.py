@@ -6,7 +6,7 @@ from typing import cast, get_args
 
 from django.conf import settings
 
-from pipeline.citations.claims import read_article
+from pipeline.citations.claims import read_pieces
 from pipeline.models import Artifact, ClaimCheck, Event, Review, Run, Source, Stage
 from pipeline.models.connections import in_transaction
 from pipeline.steps.paragraphs import Paragraphs
@@ -37,7 +37,7 @@ def record_for(run_id: int, draft: Artifact) -> Record:
 
 def after_an_edit(record: Record, before: str, after: str) -> Record:
     """The record of a body that a person has changed without a new audit. A changed claim loses its verdict."""
-    old, new = (read_article(body, math=settings.SITE.math) for body in (before, after))
+    old, new = (read_pieces(body, math=settings.SITE.math) for body in (before, after))
     was = {(piece.text, piece.cites, piece.covered_by) for piece in old}
     paragraphs = Paragraphs(after)
     kept = {
@@ -125,6 +125,6 @@ def _overrides(run: Run) -> tuple[Override, ...]:
 def _sentences_among(text: str, written: Sequence[str]) -> tuple[str, ...]:
     """The sentences of the text that people wrote. What they wrote and later cut is not public."""
     passages = [*written, *(line for passage in written for line in passage.splitlines())]
-    theirs = {letters(piece.text) for passage in passages for piece in read_article(passage)} - {""}
-    pieces = read_article(text, math=settings.SITE.math) if theirs else []
+    theirs = {letters(piece.text) for passage in passages for piece in read_pieces(passage)} - {""}
+    pieces = read_pieces(text, math=settings.SITE.math) if theirs else []
     return tuple(dict.fromkeys(piece.text for piece in pieces if letters(piece.text) in theirs))

@@ -12,7 +12,7 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from pipeline.citations.addresses import comparable
-from pipeline.citations.claims import read_article
+from pipeline.citations.claims import read_pieces
 from pipeline.citations.links import web_links
 from pipeline.citations.typos import is_typo
 from pipeline.models import ClaimCheck, Run
@@ -91,7 +91,7 @@ def _pages_of(post: Publication) -> dict[str, tuple[Cited, Claims]]:
 
 def _citations(post: Publication, run: Run | None) -> Iterator[tuple[str, Cited]]:
     """Of a run's post only its sources are fetched, since a model may have made up any other address."""
-    pieces = read_article(post.markdown, math=settings.SITE.math)
+    pieces = read_pieces(post.markdown, math=settings.SITE.math)
     known = _sources(run) if run else {address: Cited(url) for address, url in web_links(pieces).items()}
     for piece in pieces:
         targets = piece.cites + piece.covered_by if piece.is_claim else ()

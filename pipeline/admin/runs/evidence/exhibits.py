@@ -8,7 +8,7 @@ from memory.ranking import best_first, rarity, scores_across
 from memory.words import terms
 from pipeline.admin.runs.evidence.sentences import Sentence
 from pipeline.citations.addresses import comparable
-from pipeline.citations.sources import Snapshot
+from pipeline.citations.sources import NumberedText
 from pipeline.citations.stored import numbered
 from pipeline.models import Run, Source
 from pipeline.reports.context import SourceSentence, among_neighbours
@@ -68,7 +68,7 @@ def _as_cited(source: Source, sentence: Sentence) -> Exhibit:
     return Exhibit(source, passages, remark if passages else "Nothing in this source is like the sentence.")
 
 
-def _nearest(snapshot: Snapshot, text: str) -> list[int]:
+def _nearest(snapshot: NumberedText, text: str) -> list[int]:
     return best_first(snapshot.index.scores(terms(text)))[:1]
 
 
