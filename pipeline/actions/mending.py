@@ -13,21 +13,19 @@ from django.db import transaction
 from pipeline.actions.controls import retry_stage, take_current_models
 from pipeline.actions.editing import Conflict, add_sources, edit_artifact, editable_names, newest_version
 from pipeline.actions.permissions import require_permission
+from pipeline.actions.publishing import publication_flow
 from pipeline.actions.runs import locked_run, require_at_rest, set_going
 from pipeline.actions.typed import require_words
 from pipeline.citations.mending import Manuscript
 from pipeline.engine import moves
 from pipeline.errors import BadInput, InvalidTransition, NotFound
-from pipeline.flows.catalog import builtin_flow
-from pipeline.flows.configuration import configured
-from pipeline.flows.flow import DONE, Edge, Flow, Input
+from pipeline.flows.endings import EXTRA_AUDIT, with_extra_audit
 from pipeline.flows.routing import is_ready
 from pipeline.library.given import GivenSource
 from pipeline.library.sources import keep
-from pipeline.models import Artifact, Configuration, Event, Program, Run, Stage
+from pipeline.models import Artifact, Event, Run, Stage
 
 EDIT, CONTROL = "pipeline.add_artifact", "pipeline.control_run"
-EXTRA_AUDIT = "evidence_check"
 
 
 class Spot(NamedTuple):
@@ -82,7 +80,7 @@ def audit_again(run_id: int, name: str, *, by: User) -> Run:
     if not run.plan.listed:  # The audit is all that such a flow does.
         return retry_stage(run_id, by=by, step=run.plan.starts[0])
 
-    run.amend(_with_extra_audit(run, name))
+    run.amend(with_extra_audit(run.plan, publication_flow(run), name))
     queued = list(run.stages.filter(status=Stage.Status.QUEUED))
     unfinished = set(run.stages.unfinished().values_list("step", flat=True))
     if any(is_ready(run.plan, stage.step, unfinished) for stage in queued):
@@ -122,23 +120,6 @@ def _opened(run_id: int, spot: Spot, by: User) -> Manuscript:
 
 def _save(run_id: int, spot: Spot, text: str, by: User) -> Artifact:
     return edit_artifact(run_id, spot.name, text, replaces=spot.version, by=by)
-
-
-def _with_extra_audit(run: Run, name: str) -> Flow:
-    """It has the judge and the gate of the flow's own audit, or else those of publication."""
-    plan, thresholds = run.plan, Program.read(run.program).thresholds
-    publication = configured(builtin_flow("publication"), Configuration.current(), thresholds, "", {})
-    steps = [step for step in plan.steps if step.name != EXTRA_AUDIT]
-    like = next(step for step in (*steps, *publication.steps) if step.kind == "audit")
-    own = {"name": EXTRA_AUDIT, "reads": (Input(names=(name,)),), "writes": f"{EXTRA_AUDIT}.md", "advisory": True}
-    plain = {"enabled": True, "skip_when": None, "approval": False, "find_sources": False, "iterations": 1}
-    edges = [edge for edge in plan.edges if edge.source != EXTRA_AUDIT]
-    parts = {
-        "steps": (*steps, like.model_copy(update=own | plain)),
-        "edges": (*edges, Edge(source=EXTRA_AUDIT, target=DONE, on_failure=True)),
-        "parameters": publication.parameters | plan.parameters,
-    }
-    return plan.model_copy(update=parts)
 
 
 def _queue_first(run: Run, others: Sequence[Stage]) -> None:

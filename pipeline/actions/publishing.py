@@ -18,6 +18,7 @@ from pipeline.errors import BadInput, InvalidTransition
 from pipeline.flows.catalog import builtin_flow
 from pipeline.flows.configuration import configured
 from pipeline.flows.endings import with_publication
+from pipeline.flows.flow import Flow
 from pipeline.flows.routing import Halt
 from pipeline.models import Artifact, Configuration, Event, Program, Run, Stage
 from pipeline.steps.readable import readable
@@ -56,9 +57,7 @@ def begin_publication(run: Run, *, by: User, artifact_id: int | None, forced: bo
     if run.is_under_way and run.publisher_id:
         raise InvalidTransition(f"Run {run.pk} is already being published.")
     require_not_publishing(run)
-    publication = configured(
-        builtin_flow("publication"), Configuration.current(), Program.read(run.program).thresholds, "", {}
-    )
+    publication = publication_flow(run)
     text = _text_to_publish(run, artifact_id, publication.deliverable.names[0], by)
 
     moves.let_go(run)
@@ -121,6 +120,12 @@ def share_preview(run_id: int, *, by: User, revoke: bool = False) -> Run:
     run.project.save(update_fields=["share_token"])
     run.events.create(kind=Event.Kind.UNSHARED if revoke else Event.Kind.SHARED, actor=by)
     return run
+
+
+def publication_flow(run: Run) -> Flow:
+    """With today's configuration, and the thresholds that the run started under."""
+    thresholds = Program.read(run.program).thresholds
+    return configured(builtin_flow("publication"), Configuration.current(), thresholds, "", {})
 
 
 def publishable_versions(run: Run) -> list[Artifact]:

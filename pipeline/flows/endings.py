@@ -1,9 +1,10 @@
 """Steps that can follow any flow: what memory learns from a run, and the publication of its result."""
 
-from pipeline.flows.flow import EPILOGUE, Edge, Flow, Input, Step
+from pipeline.flows.flow import DONE, EPILOGUE, Edge, Flow, Input, Step
 
 RECIPE = "recipe.json"  # What a run leaves for later ones to start from.
 STARTING_RECIPE = "starting_recipe.json"
+EXTRA_AUDIT = "evidence_check"  # The step behind "Check again", which is none of the flow's own.
 
 
 def with_epilogue(flow: Flow) -> Flow:
@@ -18,7 +19,7 @@ def with_publication(flow: Flow, publication: Flow, text: str, *, forced: bool, 
     """`publication` is an audit, then formatting, then publishing. Here they work on the artifact named `text`."""
     added = {step.name for step in publication.steps}
     own_steps = [step for step in flow.steps if step.name not in added]
-    own_audits = [step for step in own_steps if step.kind == "audit"]
+    own_audits = [step for step in own_steps if step.kind == "audit" and step.name != EXTRA_AUDIT]
     audit, formatting, publishing = publication.steps
     source = (Input(names=(text,)),)
     checks_facts = not own_audits or any(step.enabled for step in own_audits)
@@ -35,6 +36,21 @@ def with_publication(flow: Flow, publication: Flow, text: str, *, forced: bool, 
     parts = {
         "steps": (*own_steps, *steps),
         "edges": tuple(edges),
+        "parameters": publication.parameters | flow.parameters,
+    }
+    return flow.model_copy(update=parts)
+
+
+def with_extra_audit(flow: Flow, publication: Flow, text: str) -> Flow:
+    """It has the judge and the gate of the flow's own audit, or else those of publication."""
+    steps = [step for step in flow.steps if step.name != EXTRA_AUDIT]
+    like = next(step for step in (*steps, *publication.steps) if step.kind == "audit")
+    own = {"name": EXTRA_AUDIT, "reads": (Input(names=(text,)),), "writes": f"{EXTRA_AUDIT}.md", "advisory": True}
+    plain = {"enabled": True, "skip_when": None, "approval": False, "find_sources": False, "iterations": 1}
+    edges = [edge for edge in flow.edges if edge.source != EXTRA_AUDIT]
+    parts = {
+        "steps": (*steps, like.model_copy(update=own | plain)),
+        "edges": (*edges, Edge(source=EXTRA_AUDIT, target=DONE, on_failure=True)),
         "parameters": publication.parameters | flow.parameters,
     }
     return flow.model_copy(update=parts)

@@ -6,6 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from pipeline.flows.catalog import builtin_flow
+from pipeline.flows.endings import EXTRA_AUDIT, with_extra_audit, with_publication
+from pipeline.flows.overrides import apply
 from pipeline.flows.routing import Halt
 from pipeline.models import Run
 from tests.support.newsroom import memo, verdicts_of
@@ -90,3 +93,15 @@ def test_two_articles_with_one_title_are_two_posts(newsroom):
         "why-storage-pays-at-the-peak",
     ]
     assert newsroom.posts[0]["author"] == "The Grid Desk"
+
+
+def test_checking_again_does_not_turn_fact_checking_on_for_the_post():
+    publication = builtin_flow("publication")
+    flow = builtin_flow("editorial")
+    audit = next(step.name for step in flow.steps if step.kind == "audit")
+    checked_again = with_extra_audit(apply(flow, {f"{audit}.enabled": False}), publication, "draft.md")
+
+    plan = with_publication(checked_again, publication, "draft.md", forced=False, held=False)
+
+    assert checked_again.step(EXTRA_AUDIT).enabled
+    assert not plan.step(publication.starts[0]).enabled

@@ -7,12 +7,13 @@ from django.http import Http404, HttpResponse, HttpResponseRedirect
 from django.template.loader import render_to_string
 
 from pipeline.actions.editing import editable_names
-from pipeline.actions.mending import EXTRA_AUDIT, audit_again, why_no_audit
+from pipeline.actions.mending import audit_again, why_no_audit
 from pipeline.admin.base import Request, action, errors_on, page, posted
 from pipeline.admin.runs.evidence.exhibits import exhibits_for, other_sources
 from pipeline.admin.runs.evidence.repairs import RepairForm, repair
 from pipeline.admin.runs.evidence.sentences import Marked, Sentence, audits_of
 from pipeline.admin.runs.frame import CONTROL, EDIT, VIEW, chosen_file, file_url, number_in, render_run, shown_run
+from pipeline.flows.endings import EXTRA_AUDIT
 from pipeline.models import Artifact, Run, Stage, Worker
 
 
