@@ -16,7 +16,7 @@ from pipeline.engine.announcements import announce
 from pipeline.errors import InvalidTransition
 from pipeline.flows.graph import reachable
 from pipeline.models import Event, Run, Stage
-from pipeline.steps.posts.releasing import save_version, settle
+from pipeline.steps.posts.releasing import save_version, settle, site_for
 from publishing.article import Article
 from publishing.errors import PublishingError
 from publishing.models import Publication
@@ -38,7 +38,7 @@ def reject_run(run_id: int, *, by: User, reason: str) -> Run:
         taken_back = moves.reject(run, by=by, reason=reason)
     for post in taken_back:
         with suppress(PublishingError):  # The post's page says that the site lags, and a worker tries again.
-            settle([post], settings.PREVIEW_SITE if post.offline else settings.SITE)
+            settle([post], site_for(offline=post.offline))
     return run
 
 

@@ -15,11 +15,10 @@ from pipeline.engine.announcements import announce
 from pipeline.errors import BadInput, InvalidTransition, NotFound
 from pipeline.models import Event, Run
 from pipeline.steps.posts.record import after_an_edit
-from pipeline.steps.posts.releasing import release, save_version, settle
+from pipeline.steps.posts.releasing import record_release, release, save_version, settle
 from publishing.article import Article
 from publishing.markdown import split_title
 from publishing.models import Publication
-from publishing.posts import mark_published
 from publishing.site import LIVE
 
 CHANGE = "publishing.change_publication"
@@ -100,7 +99,7 @@ def export_site(*, by: User, deploying: bool = False) -> list[Publication]:
     posts = list(Publication.objects.filter(site=LIVE, released=True).order_by("pk"))
     release(posts, settings.SITE if deploying else settings.SITE.undeployed())
     if deploying or not settings.SITE.deploys:
-        mark_published(posts)
+        record_release(posts)
     for post in posts:
         post.path = str(settings.SITE.post_file(post.slug))
     Publication.objects.bulk_update(posts, ["path"], batch_size=100)

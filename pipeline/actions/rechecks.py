@@ -18,7 +18,7 @@ from pipeline.engine.announcements import announce
 from pipeline.errors import InvalidTransition, NotFound
 from pipeline.models import Event, Run
 from pipeline.models.rechecks import Finding, Watch, WatchedPage
-from pipeline.steps.posts.watching import changed_posts, digest, watch_post
+from pipeline.steps.posts.watching import digest
 from pipeline.wording import counted
 from publishing.models import Publication
 
@@ -30,11 +30,8 @@ LINK = ""  # The key of a finding about the link itself.
 
 
 def open_findings() -> QuerySet[Finding]:
-    """Of the posts on the site. Those that a correction has dealt with are closed first."""
-    waiting = Finding.objects.open()
-    for post_id in changed_posts().filter(pk__in=waiting.values("post")).values_list("pk", flat=True):
-        watch_post(post_id)
-    return waiting.filter(post__in=Publication.objects.standing()).with_titles()
+    """Of the posts on the site."""
+    return Finding.objects.open().filter(post__in=Publication.objects.standing()).with_titles()
 
 
 @transaction.atomic

@@ -1,6 +1,4 @@
-from django.conf import settings
-
-from pipeline.steps.posts.releasing import settle
+from pipeline.steps.posts.releasing import settle, site_for
 from publishing.models import Publication
 
 
@@ -8,4 +6,4 @@ def settle_post(post_id: int) -> None:
     """Bring the site into line with a post that was taken back, unless that is done or a run has saved it anew."""
     unsettled = (Publication.Status.SAVED, Publication.Status.WITHDRAWING)
     if post := Publication.objects.filter(pk=post_id, status__in=unsettled, replaced__isnull=True).first():
-        settle([post], settings.PREVIEW_SITE if post.offline else settings.SITE)
+        settle([post], site_for(offline=post.offline))

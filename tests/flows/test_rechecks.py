@@ -83,8 +83,8 @@ def test_a_changed_figure_is_told_once_and_a_correction_closes_it(newsroom):
     correct_post(
         first.slug, Correction("The figure was revised.", first.markdown.replace("3001", "2750")), by=operator()
     )
-    assert [each.post for each in open_findings()] == [second]
     assert Finding.objects.get(post=first).status == Finding.Status.CORRECTED
+    assert [each.post for each in open_findings()] == [second]
     withdraw_post(second.slug, by=operator(), reason="Outdated.")
     assert not open_findings()
 

@@ -1,6 +1,5 @@
 """Writes a formatted post to the site, or an offline one to the preview folder, and deploys it."""
 
-from django.conf import settings
 from django.utils import timezone
 
 from memory.provenance import project_origin
@@ -9,17 +8,16 @@ from pipeline.models import Artifact, Project, Run
 from pipeline.models.connections import in_transaction
 from pipeline.steps.assignment import Assignment, NeedsEditor, Outcome
 from pipeline.steps.posts.record import record_for
-from pipeline.steps.posts.releasing import release, save_version
+from pipeline.steps.posts.releasing import record_release, release, save_version, site_for
 from publishing.article import Article
 from publishing.errors import DeployError
 from publishing.models import WITHDRAWN, Publication
-from publishing.posts import mark_published
 from publishing.provisional import way_back
 from publishing.site import Site
 
 
 def publish(assignment: Assignment) -> Outcome:
-    site: Site = settings.PREVIEW_SITE if assignment.offline else settings.SITE
+    site = site_for(offline=assignment.offline)
     post = _saved_post(assignment, site)
     assignment.report("Writing and deploying")
     try:
@@ -28,8 +26,8 @@ def publish(assignment: Assignment) -> Outcome:
         return Outcome(f"Wrote {post.path}, but could not deploy it. {error}", facts={"deployed": False})
 
     def record() -> None:
-        mark_published([post])
         Run.objects.filter(pk=assignment.stage.run_id).update(publication=post, publisher=None, publish_at=None)
+        record_release([post])
         project = Project.objects.get(pk=assignment.project_id)
         if project.post_details.pop("correction", ""):
             project.save(update_fields=["post_details"])

@@ -2,8 +2,11 @@
 
 from collections.abc import Sequence
 
+from django.conf import settings
+
 from memory.provenance import flag
 from pipeline.models.connections import in_transaction
+from pipeline.steps.posts.watching import follow_corrections
 from publishing.article import Article
 from publishing.deploy import deploy
 from publishing.models import Publication
@@ -30,4 +33,14 @@ def release(posts: Sequence[Publication], site: Site) -> None:
 def settle(posts: Sequence[Publication], site: Site) -> None:
     """For a person's change, which has no stage to be saved with."""
     release(posts, site)
+    record_release(posts)
+
+
+def record_release(posts: Sequence[Publication]) -> None:
+    """These versions are on the site, so the findings that they deal with are closed."""
     mark_published(posts)
+    follow_corrections()
+
+
+def site_for(*, offline: bool) -> Site:
+    return settings.PREVIEW_SITE if offline else settings.SITE

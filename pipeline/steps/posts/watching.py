@@ -39,6 +39,12 @@ def changed_posts() -> QuerySet[Publication]:
     return Publication.objects.standing().exclude(pk__in=current.values("post"))
 
 
+def follow_corrections() -> None:
+    """Only for posts with an open finding. The others can wait for the next recheck."""
+    for post_id in changed_posts().filter(pk__in=Finding.objects.open().values("post")).values_list("pk", flat=True):
+        watch_post(post_id)
+
+
 @transaction.atomic
 def watch_post(post_id: int) -> None:
     """It also closes the findings about claims that the post no longer makes."""
