@@ -4,6 +4,9 @@ from pydantic import BaseModel, ConfigDict
 
 from publishing.record import Record
 
+# In characters, wherever an editor may type them.
+LONGEST = {"title": 500, "description": 2000, "author": 200, "slug": 100, "correction": 2000, "body": 2_000_000}
+
 
 class Reference(BaseModel):
     """A source as readers see it. An upload has a label for a title and no URL."""

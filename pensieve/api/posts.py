@@ -13,6 +13,7 @@ from pensieve.api.paging import Page, Paging, paged
 from pensieve.api.routes import route
 from pensieve.shapes import Shape
 from pipeline.actions import posts
+from publishing.article import LONGEST
 from publishing.models import Publication
 from publishing.site import LIVE
 
@@ -62,10 +63,10 @@ class PostVersionOut(Shape):
 
 class CorrectionIn(Given):
     replaces: Name = Field(min_length=1, description="The `revision` that you read.")
-    note: str = Field(default="", max_length=2000, description="To readers. A typo needs none.")
+    note: str = Field(default="", max_length=LONGEST["correction"], description="To readers. A typo needs none.")
     markdown: str | None = None
-    title: str | None = Field(default=None, max_length=300)
-    description: str | None = Field(default=None, max_length=1000)
+    title: str | None = Field(default=None, max_length=LONGEST["title"])
+    description: str | None = Field(default=None, max_length=LONGEST["description"])
 
 
 @route("GET /posts", VIEW)

@@ -16,13 +16,12 @@ from pipeline.errors import BadInput, InvalidTransition, NotFound
 from pipeline.models import Event, Run
 from pipeline.steps.posts.record import after_an_edit
 from pipeline.steps.posts.releasing import record_release, release, save_version, settle
-from publishing.article import Article
+from publishing.article import LONGEST, Article
 from publishing.markdown import split_title
 from publishing.models import Publication
 from publishing.site import LIVE
 
 CHANGE = "publishing.change_publication"
-LONGEST = {"title": 500, "description": 2000, "body": 2_000_000}
 
 
 @dataclass(frozen=True)
@@ -132,7 +131,9 @@ def _corrected(article: Article, correction: Correction) -> Article:
         body = f"\n{texts['body']}\n"
         record = article.record and after_an_edit(article.record, article.body, body)
         changes |= {"body": body, "record": record, "checked": False}
-    return article.model_copy(update={**changes, "correction": typed(correction.note, "a note to readers", 2000)})
+    return article.model_copy(
+        update={**changes, "correction": typed(correction.note, "a note to readers", LONGEST["correction"])}
+    )
 
 
 def _carry_to_the_draft(post: Publication, article: Article, by: User) -> None:

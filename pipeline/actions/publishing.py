@@ -22,6 +22,7 @@ from pipeline.flows.flow import Flow
 from pipeline.flows.routing import Halt
 from pipeline.models import Artifact, Configuration, Event, Program, Run, Stage
 from pipeline.steps.readable import readable
+from publishing.article import LONGEST
 
 
 class PostDetails(BaseModel):
@@ -29,12 +30,14 @@ class PostDetails(BaseModel):
 
     model_config = ConfigDict(extra="forbid")
 
-    title: str = Field(default="", max_length=300)
-    description: str = Field(default="", max_length=1000)
-    author: str = Field(default="", max_length=200)
+    title: str = Field(default="", max_length=LONGEST["title"])
+    description: str = Field(default="", max_length=LONGEST["description"])
+    author: str = Field(default="", max_length=LONGEST["author"])
     tags: list[str] = Field(default=[], max_length=20)
-    slug: str = Field(default="", max_length=100)
-    correction: str = Field(default="", max_length=2000, description="A note to readers, for an update.")
+    slug: str = Field(default="", max_length=LONGEST["slug"])
+    correction: str = Field(
+        default="", max_length=LONGEST["correction"], description="A note to readers, for an update."
+    )
 
 
 @transaction.atomic

@@ -21,6 +21,7 @@ from pipeline.admin.base import (
     render,
 )
 from pipeline.models import Configuration, Event, Run
+from publishing.article import LONGEST
 from publishing.html import render as render_article
 from publishing.models import WITHDRAWN, Publication
 from publishing.reading import ReadPost
@@ -37,8 +38,8 @@ STATES = {
 
 
 class CorrectionForm(forms.Form):
-    title = forms.CharField(label="Headline", max_length=500)
-    description = forms.CharField(required=False, max_length=2000, widget=forms.Textarea({"rows": 2}))
+    title = forms.CharField(label="Headline", max_length=LONGEST["title"])
+    description = forms.CharField(required=False, max_length=LONGEST["description"], widget=forms.Textarea({"rows": 2}))
     body = forms.CharField(
         label="Text",
         widget=forms.Textarea({"rows": 18, "class": "code"}),
@@ -47,7 +48,7 @@ class CorrectionForm(forms.Form):
     note = forms.CharField(
         label="Note to readers",
         required=False,
-        max_length=2000,
+        max_length=LONGEST["correction"],
         widget=forms.Textarea({"rows": 2}),
         help_text="Say what was wrong. It is dated and stays on the post for good. A typo needs none.",
     )

@@ -6,11 +6,15 @@ from pathlib import Path
 
 import pytest
 
+from pipeline.actions.permissions import operator
+from pipeline.actions.posts import Correction, correct_post
+from pipeline.actions.publishing import describe_post
 from pipeline.flows.catalog import builtin_flow
 from pipeline.flows.endings import EXTRA_AUDIT, with_extra_audit, with_publication
 from pipeline.flows.overrides import apply
 from pipeline.flows.routing import Halt
 from pipeline.models import Run
+from publishing.article import LONGEST
 from tests.support.newsroom import memo, verdicts_of
 
 
@@ -105,3 +109,13 @@ def test_checking_again_does_not_turn_fact_checking_on_for_the_post():
 
     assert checked_again.step(EXTRA_AUDIT).enabled
     assert not plan.step(publication.starts[0]).enabled
+
+
+def test_whatever_a_correction_accepts_can_be_published_again(newsroom):
+    run = newsroom.run()
+    longest = Correction(title="T" * LONGEST["title"], description="D" * LONGEST["description"])
+
+    correct_post(run.publication.slug, longest, by=operator())
+
+    details = Run.objects.get(pk=run.pk).project.post_details | {"author": "The desk"}
+    assert describe_post(run.pk, details, by=operator()).project.post_details["title"] == longest.title

@@ -11,20 +11,21 @@ from django import forms
 from django.utils import timezone
 
 from pipeline.models import Run
+from publishing.article import LONGEST
 
 DETAILS = ("title", "description", "author", "tags", "slug", "correction")
 
 
 class PublishForm(forms.Form):
-    title = forms.CharField(label="Headline", required=False, max_length=300)
-    description = forms.CharField(required=False, max_length=1000, widget=forms.Textarea({"rows": 3}))
-    author = forms.CharField(label="Byline", required=False, max_length=200)
+    title = forms.CharField(label="Headline", required=False, max_length=LONGEST["title"])
+    description = forms.CharField(required=False, max_length=LONGEST["description"], widget=forms.Textarea({"rows": 3}))
+    author = forms.CharField(label="Byline", required=False, max_length=LONGEST["author"])
     tags = forms.CharField(required=False, max_length=1500, help_text="With commas between them.")
-    slug = forms.CharField(required=False, max_length=100, help_text="The end of the post's address.")
+    slug = forms.CharField(required=False, max_length=LONGEST["slug"], help_text="The end of the post's address.")
     correction = forms.CharField(
         label="Note to readers",
         required=False,
-        max_length=2000,
+        max_length=LONGEST["correction"],
         widget=forms.Textarea({"rows": 2}),
         help_text="If this update corrects something, say what. The note is dated, and stays on the post.",
     )
