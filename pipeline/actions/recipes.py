@@ -1,6 +1,7 @@
 """A recipe is the `recipe.json` that a finished run left. A new run of the same flow can start from it."""
 
 import json
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -26,7 +27,7 @@ def recipes(limit: int | None = None, **of_runs: Any) -> list[Recipe]:
     found = Artifact.objects.current().filter(name=RECIPE, **{f"project__runs__{key}": wanted[key] for key in wanted})
     rows = found.order_by("-pk").values_list("project__runs", "project__flow", "text", "project__parameters")
     return [
-        Recipe(run_id, flow, str(json.loads(text).get("recipe_name", "")), text, _shape_of(parameters))
+        Recipe(run_id, flow, _name_in(text), text, _shape_of(parameters))
         for run_id, flow, text, parameters in rows[:limit]
     ]
 
@@ -49,3 +50,10 @@ def takes_recipes(flow: Flow) -> bool:
 def _shape_of(parameters: dict[str, Any]) -> dict[str, Any]:
     """What a project was for, and what was known then, do not carry over to the next."""
     return {name: value for name, value in parameters.items() if name not in ("goal", "context")}
+
+
+def _name_in(recipe: str) -> str:
+    """A workspace's own flow may leave any text under a recipe's file name."""
+    with suppress(ValueError, AttributeError):
+        return str(json.loads(recipe).get("recipe_name", ""))
+    return ""

@@ -8,8 +8,10 @@ from django.urls import reverse
 from typer.testing import CliRunner
 
 from pensieve.cli.commands import app
+from pensieve.cli.reports import conclude
 from pipeline.actions.flows import all_flows, find_flow, remove_flow, save_flow, triggered
 from pipeline.actions.permissions import operator
+from pipeline.actions.recipes import recipes
 from pipeline.errors import BadInput
 from pipeline.flows.catalog import compile_files
 from pipeline.models import Event, StoredFlow
@@ -211,3 +213,13 @@ def test_an_editor_reads_every_flow_as_text_even_one_that_no_longer_compiles():
     assert "Needs mending" in editor.get(url("changelist")).text
     assert "Line 3" in editor.get(url("change", "old")).text
     assert editor.get(url("add")).status_code == editor.post(url("remove", "old")).status_code == 403
+
+
+def test_prose_under_a_name_that_ends_in_json_is_still_delivered(newsroom, capsys):
+    newsroom.model.script("text", ["Only words."])
+
+    run = newsroom.run(compiled("intake -> a -> done", a='writes: ["recipe.json"]'))
+    conclude(run, as_json=False)
+
+    assert capsys.readouterr().out == "Only words.\n"
+    assert [each.name for each in recipes()] == [""]

@@ -28,10 +28,7 @@ def references_of(run: Run) -> dict[str, Reference]:
 
 
 def markdown_of(file: Artifact) -> str:
-    try:
-        return readable(file.name, file.text)
-    except ValueError:  # A flow may give any text a name that ends in .json.
-        return file.text
+    return readable(file.name, file.text)
 
 
 def with_sources(file: Artifact, run: Run) -> str:
