@@ -8,7 +8,7 @@ from pipeline.agents.conversation import Check
 from pipeline.agents.output import InvalidOutput
 from pipeline.citations.batching import batches
 from pipeline.citations.judging import present, read_answers
-from pipeline.citations.questions import Answer, Question
+from pipeline.citations.questions import Answer, Judge, Question
 from pipeline.llm.errors import TooLarge
 from pipeline.threads import side_by_side
 
@@ -18,19 +18,22 @@ Ask = Callable[[str, Check], Any]
 FEW = 6
 
 
-def judge_all(questions: Sequence[Question], ask: Ask) -> list[Answer]:
-    """Among many claims, a plain one is first shown its gist. It is never faulted without all of its evidence."""
+def judge_all(questions: Sequence[Question], judge: Judge) -> list[Answer]:
+    """Among many claims, a plain one is first shown its gist. It is never faulted without all of its evidence.
+
+    `judge` is given one batch at a time, from several threads.
+    """
     first = [question.in_short() for question in questions] if len(questions) > FEW else questions
-    answers = dict(zip(questions, _in_batches(first, ask), strict=True))
+    answers = dict(zip(questions, _in_batches(first, judge), strict=True))
     shortened = (whole for whole, shown in zip(questions, first, strict=True) if whole != shown)
     doubted = [question for question in shortened if answers[question].verdict != "supported"]
-    answers.update(zip(doubted, _in_batches(doubted, ask), strict=True))
+    answers.update(zip(doubted, _in_batches(doubted, judge), strict=True))
     return [answers[question] for question in questions]
 
 
-def _in_batches(questions: Sequence[Question], ask: Ask) -> list[Answer]:
+def _in_batches(questions: Sequence[Question], judge: Judge) -> list[Answer]:
     groups = batches(questions) if questions else []
-    answered = side_by_side(lambda batch: judge_batch(batch, ask), groups)
+    answered = side_by_side(judge, groups)
     answers = dict(zip(chain(*groups), chain(*answered), strict=True))
     return [answers[question] for question in questions]
 

@@ -1,13 +1,13 @@
 """Tries a judge on labelled claims, with the audit's own evidence, prompt and rules. Nothing is stored."""
 
+import threading
 import time
 from collections.abc import Sequence
 from typing import Any
 
 from pipeline.agents.agent import OFFLINE
 from pipeline.agents.conversation import Check, converse
-from pipeline.citations.asking import judge_batch
-from pipeline.citations.batching import batches
+from pipeline.citations.asking import judge_all, judge_batch
 from pipeline.citations.evidence import ask_about
 from pipeline.citations.judging import ANSWER_SCHEMA, JUDGE_PROMPT
 from pipeline.citations.matching import judge_by_wording
@@ -19,7 +19,8 @@ from pipeline.flows.configuration import Budgets
 from pipeline.llm.client import ModelClient
 from pipeline.llm.errors import UnusableReply
 from pipeline.llm.messages import Reply, Request, UserTurn
-from pipeline.threads import side_by_side
+
+_UNANSWERED = Answer(verdict="unsupported")
 
 
 class Score(Agreement):
@@ -40,17 +41,14 @@ def score_judge(rows: Sequence[Labelled], model: str, client: ModelClient, budge
     started, trial = time.monotonic(), _Trial(model, client, budget)
     cases = [row.as_case(f"S{number}") for number, row in enumerate(rows, 1)]
     answers = trial.answers([ask_about(case.claim, case.sources) for case in cases])
-    believed = [bool(answer and answer.verdict == "supported") for answer in answers]
-    ruled = [
-        bool(answer and rule_on_cited(case, answer).verdict == "supported")
-        for case, answer in zip(cases, answers, strict=True)
-    ]
+    believed = [answer.verdict == "supported" for answer in answers]
+    ruled = [rule_on_cited(case, answer).verdict == "supported" for case, answer in zip(cases, answers, strict=True)]
     labels, costs = [row.label for row in rows], [reply.cost_usd for reply in trial.replies]
     return Score(
         **Agreement.of(labels, ruled).model_dump(),
         model=model,
         claims=len(rows),
-        unanswered=answers.count(None),
+        unanswered=sum(answer is _UNANSWERED for answer in answers),
         judge_alone=Agreement.of(labels, believed),
         calls=len(trial.replies),
         input_tokens=sum(reply.usage.prompt_tokens for reply in trial.replies),
@@ -63,21 +61,18 @@ def score_judge(rows: Sequence[Labelled], model: str, client: ModelClient, budge
 class _Trial:
     def __init__(self, model: str, client: ModelClient, budget: Budgets) -> None:
         self._model, self._client, self._budget = model, client, budget
+        self._slots = threading.Semaphore(client.settings.max_calls)  # So the budget is checked as a call starts.
         self.replies: list[Reply] = []
 
-    def answers(self, questions: Sequence[Question]) -> list[Answer | None]:
-        if self._model == OFFLINE:
-            return list(judge_by_wording(questions))
-        groups = batches(questions)
-        answered = side_by_side(self._judge, groups, at_once=self._client.settings.max_calls)
-        known = {asked: said for pair in zip(groups, answered, strict=True) for asked, said in zip(*pair, strict=False)}
-        return [known.get(question) for question in questions]
+    def answers(self, questions: Sequence[Question]) -> list[Answer]:
+        return judge_by_wording(questions) if self._model == OFFLINE else judge_all(questions, self._judge)
 
     def _judge(self, batch: Sequence[Question]) -> list[Answer]:
         try:
-            return judge_batch(batch, self._ask)
+            with self._slots:
+                return judge_batch(batch, self._ask)
         except UnusableReply:
-            return []
+            return [_UNANSWERED] * len(batch)
 
     def _ask(self, message: str, check: Check) -> Any:
         turns = (UserTurn(text=message),)

@@ -8,7 +8,7 @@ from typing import Any
 from pipeline.agents.agent import Task
 from pipeline.agents.briefing import Briefing
 from pipeline.agents.conversation import Check
-from pipeline.citations.asking import FEW, judge_all
+from pipeline.citations.asking import FEW, judge_all, judge_batch
 from pipeline.citations.judging import ANSWER_SCHEMA, JUDGE_PROMPT
 from pipeline.citations.matching import judge_by_wording
 from pipeline.citations.questions import Answer, Question
@@ -69,7 +69,8 @@ class StepJudge:
     def _ask(self, questions: Sequence[Question]) -> None:
         self._assignment.report(f"Checking {counted(len(questions), 'sentence')}")
         send = partial(self._send, has_siblings=len(questions) > FEW)
-        for question, answer in zip(questions, judge_all(questions, send), strict=True):
+        answers = judge_all(questions, partial(judge_batch, ask=send))
+        for question, answer in zip(questions, answers, strict=True):
             self._rulings[self._key(question.key)] = (self._as_asked(question), answer)
 
     def _send(self, message: str, check: Check, *, has_siblings: bool) -> Any:
