@@ -62,7 +62,7 @@ def add_sources(by: User, run_id: Id, body: SourcesIn) -> Page[ProjectSourceOut]
 @route("GET /sources", VIEW)
 def list_sources(by: User, query: Query[OfProject]) -> Page[ProjectSourceOut]:
     """Pages and documents, without their text."""
-    sources = Source.objects.select_related("snapshot").defer("snapshot__text", "snapshot__main_text")
+    sources = Source.objects.without_texts()
     return paged(sources.order_by("pk"), query, ProjectSourceOut)
 
 

@@ -20,7 +20,6 @@ from pipeline.agents.services import Services
 from pipeline.engine.announcements import editors_to_mail
 from pipeline.errors import PensieveError
 from pipeline.llm.client import ModelClient
-from pipeline.llm.messages import Request, UserTurn
 from pipeline.models import Run
 from pipeline.models.hooks import Delivery
 from pipeline.models.workers import Worker
@@ -66,7 +65,7 @@ def model() -> str:
         raise Caution("None is set up, so runs are offline previews. Set ANTHROPIC_API_KEY or OPENAI_BASE_URL.")
     client, names = _impatient_client(), list(dict.fromkeys(settings.MODELS.models().values()))
     for name in names:
-        client.send(Request(model=name, system="Answer in one word.", turns=(UserTurn(text="Ready?"),), max_tokens=16))
+        client.ping(name)
     return f"Answered: {', '.join(names)}."
 
 

@@ -13,7 +13,6 @@ from filelock import FileLock
 from pipeline.actions.permissions import require_permission
 from pipeline.errors import BadInput, PensieveError
 from pipeline.llm.client import ModelClient
-from pipeline.llm.messages import Request, UserTurn
 from pipeline.llm.settings import CLAUDE, ModelSettings
 from pipeline.models import Event
 
@@ -63,7 +62,7 @@ def _model_in_use(provider: str) -> str:
 def _ask(models: ModelSettings, names: list[str]) -> None:
     client = ModelClient(replace(models, retry_deadline=0))  # Someone is waiting for the page.
     for name in names:
-        client.send(Request(model=name, system="Answer in one word.", turns=(UserTurn(text="Ready?"),), max_tokens=16))
+        client.ping(name)
 
 
 def _write(variables: dict[str, str]) -> None:

@@ -75,7 +75,7 @@ def skip_review(run_id: int, *, by: User, reason: str) -> Run:
 
 def skippable_reviews(run: Run) -> list[str]:
     unfinished = {stage.step for stage in run.stages.unfinished().only("step", "run")}
-    ahead = unfinished | reachable([edge for edge in run.plan.edges if not edge.backward], unfinished)
+    ahead = unfinished | reachable(run.plan.forward_edges, unfinished)
     return [step.name for step in run.plan.steps if step.skippable and step.enabled and step.name in ahead]
 
 

@@ -9,11 +9,11 @@ from django.db import transaction
 from memory.provenance import flag
 from pipeline.actions.editing import edit_artifact
 from pipeline.actions.permissions import require_permission
-from pipeline.actions.runs import locked_run, require_not_publishing
+from pipeline.actions.runs import locked_run, require_not_publishing, run_of_post
 from pipeline.actions.typed import require_words, storable, typed
 from pipeline.engine.announcements import announce
 from pipeline.errors import BadInput, InvalidTransition, NotFound
-from pipeline.models import Event, Run
+from pipeline.models import Event
 from pipeline.steps.posts.record import after_an_edit
 from pipeline.steps.posts.releasing import record_release, release, save_version, settle
 from publishing.article import LONGEST, Article
@@ -114,7 +114,7 @@ def find_post(slug: str) -> Publication:
 def _locked_post(slug: str) -> Publication:
     """Its run is locked first, as a driver does it, or the two could wait for each other."""
     post = find_post(slug)
-    if run := _run_of(post):
+    if run := run_of_post(post.pk):
         locked_run(run.pk)
     return Publication.objects.select_for_update().get(pk=post.pk)
 
@@ -138,7 +138,7 @@ def _corrected(article: Article, correction: Correction) -> Article:
 
 def _carry_to_the_draft(post: Publication, article: Article, by: User) -> None:
     """Or else the project's next publication would bring the fault back."""
-    run = _run_of(post)
+    run = run_of_post(post.pk)
     if not run:
         return
     require_not_publishing(run)
@@ -151,12 +151,8 @@ def _carry_to_the_draft(post: Publication, article: Article, by: User) -> None:
         edit_artifact(run.pk, draft.name, text, replaces=draft.version, by=by)
 
 
-def _run_of(post: Publication) -> Run | None:
-    return Run.objects.filter(publication=post).first()
-
-
 def _log(kind: Event.Kind, post: Publication, by: User, reason: str) -> None:
-    announce(Event.objects.create(run=_run_of(post), kind=kind, actor=by, subject=post.path, reason=reason))
+    announce(Event.objects.create(run=run_of_post(post.pk), kind=kind, actor=by, subject=post.path, reason=reason))
 
 
 def _put_out(post: Publication) -> Publication:

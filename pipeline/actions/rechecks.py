@@ -10,13 +10,14 @@ from django.utils import timezone
 
 from pipeline.actions.permissions import require_permission
 from pipeline.actions.posts import CHANGE
+from pipeline.actions.runs import run_of_post
 from pipeline.actions.typed import require_words
 from pipeline.citations.drift import drift_of
 from pipeline.citations.sources import NumberedText
 from pipeline.citations.verdicts import Evidence
 from pipeline.engine.announcements import announce
 from pipeline.errors import InvalidTransition, NotFound
-from pipeline.models import Event, Run
+from pipeline.models import Event
 from pipeline.models.rechecks import Finding, Watch, WatchedPage
 from pipeline.steps.posts.watching import digest
 from pipeline.wording import counted
@@ -48,7 +49,9 @@ def dismiss_finding(finding_id: int, *, by: User, reason: str) -> Finding:
     finding.closed_by, finding.reason = by, reason
     finding.save()
     subject = f"Dismissed for {finding.post.slug}: {finding}"
-    Event.objects.create(run=_run_of(finding.post_id), kind=Event.Kind.EDITED, actor=by, subject=subject, reason=reason)
+    Event.objects.create(
+        run=run_of_post(finding.post_id), kind=Event.Kind.EDITED, actor=by, subject=subject, reason=reason
+    )
     return finding
 
 
@@ -108,9 +111,5 @@ def _settle(watch: Watch, found: Mapping[str, Finding | None]) -> None:
     if new:
         claims = counted(sum(len(finding.claims) for finding in new), "claim")
         reason = f"{claims} citing {watch.page.url}: {new[0].get_kind_display().lower()}."
-        about = {"run": _run_of(watch.post_id), "subject": watch.post.path, "reason": reason}
+        about = {"run": run_of_post(watch.post_id), "subject": watch.post.path, "reason": reason}
         announce(Event.objects.create(kind=Event.Kind.SUPPORT_LOST, **about))
-
-
-def _run_of(post_id: int) -> Run | None:
-    return Run.objects.filter(publication=post_id).first()

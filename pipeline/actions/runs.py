@@ -24,6 +24,11 @@ def locked_run(run_id: int) -> Run:
     return find_run(run_id, locked=True)
 
 
+def run_of_post(post_id: int) -> Run | None:
+    """The newest that published it. None for a post from a file."""
+    return Run.objects.filter(publication=post_id).first()
+
+
 def visible_runs(user: User) -> QuerySet[Run]:
     """A researcher follows the runs of their own topics."""
     return (

@@ -34,7 +34,7 @@ def start_daily_run() -> Run | None:
 def start_daily_run_now(*, by: User) -> Run:
     """Run now. It neither takes the day's turn nor heeds the schedule."""
     require_permission(by, "pipeline.add_run")
-    if not (Topic.objects.filter(project=None).exists() or Program.read(Program.objects.last()).priorities):
+    if not (Topic.objects.filter(project=None).exists() or Program.current().priorities):
         raise InvalidTransition("There is nothing to write about yet. Inject a topic, or give the program priorities.")
     return start_run(daily_commission(), by=by)
 

@@ -1,6 +1,7 @@
 """Changes to what steers every run. Runs under way keep the program and flow that they started with."""
 
 import re
+from collections.abc import Mapping
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -8,7 +9,8 @@ from django.db import transaction
 from pipeline.actions.flows import all_flows, find_flow
 from pipeline.actions.permissions import require_permission
 from pipeline.errors import BadInput
-from pipeline.flows.configuration import parse_config, with_setting
+from pipeline.flows.conditions import Scalar, literal
+from pipeline.flows.configuration import parse_config, with_settings
 from pipeline.flows.program import parse_program
 from pipeline.models import Configuration, Event, Program
 
@@ -35,9 +37,15 @@ def save_configuration(text: str, origin: str, *, by: User) -> Configuration:
     return Configuration.objects.create(text=text, data=data, author=by)
 
 
-@transaction.atomic
 def change_setting(key: str, value: str, *, by: User) -> Configuration:
+    """As it was typed: `7` is a number, and `true` a switch."""
+    return change_settings({key: literal(value)}, by=by)
+
+
+@transaction.atomic
+def change_settings(values: Mapping[str, Scalar], *, by: User) -> Configuration:
+    """What is not among these dotted keys stays as it is, whoever set it."""
     try:
-        return save_configuration(with_setting(Configuration.current_text(), key, value), "", by=by)
+        return save_configuration(with_settings(Configuration.current_text(), values), "", by=by)
     except BadInput as error:
         raise BadInput(re.sub(r"^(:\d+)?: ", "", str(error))) from None  # A line number would point into no file.

@@ -9,9 +9,8 @@ from django.utils.decorators import method_decorator
 from django.views.decorators.debug import sensitive_post_parameters
 
 from pipeline.actions.keys import CHANGE, save_key, try_models
-from pipeline.actions.preferences import change_settings
 from pipeline.actions.schedule import schedule_state
-from pipeline.actions.workspace import save_configuration
+from pipeline.actions.workspace import change_settings, save_configuration
 from pipeline.admin.base import Request, action, done, errors_on, page, posted
 from pipeline.admin.settings_forms import GeneralForm, KeyForm
 from pipeline.admin.settings_versions import VersionedTextAdmin

@@ -1,13 +1,13 @@
 """The workspace's configuration, in the shape of `config.yaml`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import yaml
 from pydantic import Field
 
 from pipeline.errors import BadInput
-from pipeline.flows.conditions import literal
+from pipeline.flows.conditions import Scalar
 from pipeline.flows.flow import Flow, Preset
 from pipeline.flows.overrides import apply, apply_known, flatten, setting_names, short_name
 from pipeline.flows.validation import validate
@@ -110,15 +110,16 @@ def check_overrides(
             raise source.error((*under, *key.split(".")), str(error)) from None
 
 
-def with_setting(text: str, key: str, value: str) -> str:
-    """The configuration's text with one dotted key set."""
-    data = section = parse_yaml(text, "config").data or {}
-    *path, last = key.split(".")
-    for part in path:
-        if not isinstance(section.get(name := as_known(part, map(str, section))), dict):
-            section[name] = {}
-        section = section[name]
-    section[as_known(last, map(str, section))] = literal(value)
+def with_settings(text: str, values: Mapping[str, Scalar]) -> str:
+    """The configuration's text with these dotted keys set."""
+    data = parse_yaml(text, "config").data or {}
+    for key, value in values.items():
+        section, (*path, last) = data, key.split(".")
+        for part in path:
+            if not isinstance(section.get(name := as_known(part, map(str, section))), dict):
+                section[name] = {}
+            section = section[name]
+        section[as_known(last, map(str, section))] = value
     return yaml.safe_dump(data, sort_keys=False, allow_unicode=True)
 
 

@@ -58,7 +58,7 @@ def step_facts(flow: Flow, step: Step) -> dict[str, str]:
 
 
 def gate_words(flow: Flow, step: Step) -> str:
-    values = {f"${name}": value for name, value in flow.values.items()}
+    values = flow.parameter_facts
     filled = (each.model_copy(update={"value": values.get(str(each.value), each.value)}) for each in step.gate)
     return ", ".join(map(condition_words, filled))
 

@@ -136,6 +136,15 @@ class Flow(StrictValue):
         return {name: parameter.value for name, parameter in self.parameters.items()}
 
     @property
+    def parameter_facts(self) -> dict[str, Scalar]:
+        """The values, as conditions name them."""
+        return {f"${name}": value for name, value in self.values.items()}
+
+    @property
+    def forward_edges(self) -> list[Edge]:
+        return [edge for edge in self.edges if not edge.backward]
+
+    @property
     def by_anyone(self) -> bool:
         """Whether its text was written for some other site, and so may have front matter and components."""
         return bool(self.values.get("by_anyone"))
@@ -145,7 +154,7 @@ class Flow(StrictValue):
         if not self.own_draft:
             return False
         if self.own_draft.required_when:
-            return self.own_draft.required_when.holds({f"${name}": value for name, value in self.values.items()})
+            return self.own_draft.required_when.holds(self.parameter_facts)
         return not any(step.writes in self.deliverable.names for step in self.steps)
 
     def step(self, name: str) -> Step:

@@ -58,5 +58,4 @@ def edges_back(edges: Sequence[Edge], facts: Facts) -> list[Edge]:
 
 def is_ready(flow: Flow, step: str, unfinished: Collection[str]) -> bool:
     """A join waits for every branch that can still reach it."""
-    forward = (edge for edge in flow.edges if not edge.backward)
-    return step not in reachable(forward, unfinished)
+    return step not in reachable(flow.forward_edges, unfinished)

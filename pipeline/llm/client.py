@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, TypeVar
 from pipeline.errors import BadInput
 from pipeline.llm.costs import Bill, price
 from pipeline.llm.limiter import Limiter
-from pipeline.llm.messages import OnText, Provider, Reply, Request, Usage, WebSearch
+from pipeline.llm.messages import OnText, Provider, Reply, Request, Usage, UserTurn, WebSearch
 from pipeline.llm.prefixes import SharedPrefixes
 from pipeline.llm.progress import Progress
 from pipeline.llm.retries import Patience, with_retries
@@ -62,6 +62,10 @@ class ModelClient:
 
         hits = self._retried(lambda: search(claude, name, query, blocked_domains, bill), bill)
         return WebSearch(hits=tuple(hits[:limit]), usage=bill.usage, cost_usd=bill.cost_usd)
+
+    def ping(self, model: str) -> None:
+        """The smallest call that proves a model answers."""
+        self.send(Request(model=model, system="Answer in one word.", turns=(UserTurn(text="Ready?"),), max_tokens=16))
 
     def warm_up(self) -> None:
         """Do the slow imports now. A faulty set-up is left for the first call to report."""

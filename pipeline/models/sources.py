@@ -1,3 +1,5 @@
+from typing import Self
+
 from django.db import models
 
 from pipeline.models.base import Record
@@ -20,6 +22,12 @@ class Snapshot(Record):
         return self.title
 
 
+class SourceQuerySet(models.QuerySet["Source"]):
+    def without_texts(self) -> Self:
+        """With their snapshots' titles and dates."""
+        return self.select_related("snapshot").defer("snapshot__text", "snapshot__main_text")
+
+
 class Source(models.Model):
     """A snapshot's place in a project, under the id that agents cite."""
 
@@ -30,6 +38,8 @@ class Source(models.Model):
     requested_url = models.TextField(blank=True, help_text="Where it was looked for, before redirects.")
     public = models.BooleanField(help_text="Whether anyone may read it already.")
     retrieved_at = models.DateTimeField(auto_now_add=True)
+
+    objects = SourceQuerySet.as_manager()
 
     class Meta:
         ordering = ["number"]

@@ -29,6 +29,10 @@ class SettingsVersion(Record):
 
 
 class Program(SettingsVersion):
+    @classmethod
+    def current(cls) -> ResearchProgram:
+        return cls.read(cls.objects.last())
+
     @staticmethod
     def read(version: "Program | None") -> ResearchProgram:
         return ResearchProgram.model_validate(version.data if version else {})

@@ -89,11 +89,10 @@ def latest_audit(run: Run) -> Stage | None:
 
 def _findings(run: Run, stage: Stage) -> dict[str, object]:
     checks = list(ClaimCheck.objects.filter(stage=stage).defer("asked", "answer"))
-    held = run.project.sources.select_related("snapshot").defer("snapshot__text", "snapshot__main_text")
+    held = run.project.sources.without_texts()
     audit, sources = as_audit(checks), {source.cite_id: source for source in held}
     facts = audit.facts()
-    values = {f"${name}": value for name, value in run.plan.values.items()}
-    shortfalls = gate_shortfalls(run.plan.step(stage.step), {**facts, **values})
+    shortfalls = gate_shortfalls(run.plan.step(stage.step), {**facts, **run.plan.parameter_facts})
     return {
         "passed": not shortfalls,
         "pass_rate": facts.pop("pass_rate"),

@@ -10,7 +10,7 @@ from pipeline.actions.flows import find_flow, save_flow
 from pipeline.actions.permissions import operator
 from pipeline.errors import BadInput
 from pipeline.flows.catalog import builtin_flow, compile_files
-from pipeline.flows.configuration import Config, configured, parse_config, with_setting
+from pipeline.flows.configuration import Config, configured, parse_config, with_settings
 from pipeline.flows.program import parse_program
 from pipeline.models import Topic
 from tests.api.callers import Caller
@@ -51,7 +51,7 @@ def test_settings_mean_the_same_in_any_case():
         return configured(BLOG, config, {}, preset, {}), config.budget
 
     assert plan(CONFIG.upper(), "Supervised") == plan(CONFIG.title(), "SUPERVISED") == plan(CONFIG, "supervised")
-    assert plan(with_setting(CONFIG.title(), "budget.run", "7"), "")[1].run == 7
+    assert plan(with_settings(CONFIG.title(), {"budget.run": 7}), "")[1].run == 7
     assert configured(BLOG, Config(), {}, "", {"Min_Words": "900"}).values["min_words"] == 900
     program = parse_program(
         "---\nThresholds: {Min_Score: 8}\nSOURCES: {Block: [Example.COM]}\n---", "program.md", [BLOG]

@@ -40,7 +40,7 @@ class StartingPages:
 
 
 def _options(request: Request, flows: list[Flow]) -> dict[str, OptionsForm]:
-    config, thresholds = Configuration.current(), Program.read(Program.objects.last()).thresholds
+    config, thresholds = Configuration.current(), Program.current().thresholds
     data, recipe = posted(request)[0], request.GET.get("recipe", "")
     return {flow.name: OptionsForm(data, flow, config, thresholds, recipe) for flow in flows}
 

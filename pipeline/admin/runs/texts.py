@@ -20,7 +20,7 @@ _SECTION = re.compile(r"(?<=\n\n)(?=## )")
 
 
 def sources_of(run: Run) -> QuerySet[Source]:
-    return run.project.sources.select_related("snapshot").defer("snapshot__text", "snapshot__main_text")
+    return run.project.sources.without_texts()
 
 
 def references_of(run: Run) -> dict[str, Reference]:

@@ -37,7 +37,7 @@ def preview_of(run: Run, draft: Artifact) -> Article:
         readable(draft.name, draft.text, project.title),
         project_id=project.pk,
         brief=str(project),
-        sources=project.sources.select_related("snapshot").defer("snapshot__text", "snapshot__main_text"),
+        sources=project.sources.without_texts(),
         plan=project.artifacts.newest([PLAN]),
     )
     return Article.model_validate(dict(article) | project.post_details | {"offline": run.offline})

@@ -21,8 +21,7 @@ LONGEST_QUOTATION = 320
 @in_transaction
 def record_for(run_id: int, draft: Artifact) -> Record:
     run = Run.objects.get(pk=run_id)
-    found = run.project.sources.select_related("snapshot").defer("snapshot__text", "snapshot__main_text")
-    sources = {source.cite_id: source for source in found}
+    sources = {source.cite_id: source for source in run.project.sources.without_texts()}
     claims = tuple(_claims(draft, sources))
     cited = {source for claim in claims for source in claim.sources}
     edits = run.project.artifacts.filter(pk__lte=draft.pk).exclude(written="")
