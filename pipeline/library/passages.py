@@ -62,16 +62,6 @@ def prepare_for_facts(text: str) -> None:
     _prepare(text, _FOR_FACTS)
 
 
-def rank_passages(texts: Mapping[str, str], query: str) -> list[tuple[str, str]]:
-    """Each passage that matches, with its source's id, best first."""
-    prepared = {source: _prepare(text, _SIZES[0]) for source, text in texts.items()}
-    matches = [match for matches in _matches(prepared, query) for match in matches]
-    distinct: dict[int, tuple[str, str]] = {}
-    for _, (source, passage) in sorted(matches, key=lambda match: -match[0]):
-        distinct.setdefault(passage.fingerprint, (source, passage.text))
-    return list(distinct.values())
-
-
 class _Selection:
     def __init__(self, words: int) -> None:
         self.words_left = words

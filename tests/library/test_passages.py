@@ -1,7 +1,7 @@
 import random
 
 from memory.words import count_words
-from pipeline.library.passages import choose_passages, rank_passages
+from pipeline.library.passages import choose_passages
 
 
 def paragraphs(subject, count):
@@ -32,9 +32,8 @@ def test_every_query_and_every_relevant_source_gets_a_share():
 def test_a_heading_stays_with_its_text_and_speaks_for_its_section():
     text = "10. Notices.\nKeep them.\n11. Patents.\nEach holder grants a right.\nThe right is free."
 
-    assert {passage for _, passage in rank_passages({"S1": text}, "patent")} == {
-        "11. Patents.\nEach holder grants a right.",
-        "The right is free.",
+    assert choose_passages({"S1": text}, ["patent"], words=11, broad=False) == {
+        "S1": ["11. Patents.\nEach holder grants a right.", "The right is free."]
     }
 
 
@@ -43,13 +42,13 @@ def test_openings_fill_in_when_nothing_matches():
     texts = {"S1": "\n".join(cats), "S2": "\n".join(dogs)}
 
     assert choose_passages(texts, ["zebra"], words=30) == {"S1": cats[:1], "S2": dogs[:1]}
-    assert rank_passages(texts, "zebra") == []
 
 
 def test_the_best_passage_ranks_first_in_japanese_too():
     texts = {"S1": "天気は晴れだ。\n特許の話をする。", "S2": "特許の訴訟が起きた。"}
 
-    assert rank_passages(texts, "特許訴訟") == [("S2", "特許の訴訟が起きた。"), ("S1", "特許の話をする。")]
+    assert choose_passages(texts, ["特許訴訟"], words=5) == {"S2": ["特許の訴訟が起きた。"]}
+    assert choose_passages(texts, ["特許訴訟"], words=9) == {"S1": ["特許の話をする。"], "S2": ["特許の訴訟が起きた。"]}
 
 
 def test_passages_are_verbatim_in_order_and_within_the_budget():
