@@ -9,11 +9,11 @@ from ninja import Query
 from pydantic import Field
 
 from pensieve.api.given import Given, Id, one_of
-from pensieve.api.paging import Page, Paging, found, paged
+from pensieve.api.paging import Page, Paging, paged
 from pensieve.api.routes import route
 from pensieve.shapes import Maybe, Shape
-from pipeline.actions import hooks
-from pipeline.models.hooks import ANNOUNCED, Delivery, Webhook
+from pipeline.actions import webhooks
+from pipeline.models.webhooks import ANNOUNCED, Delivery, Webhook
 
 CHANGE = "pipeline.change_webhook"
 
@@ -62,27 +62,27 @@ def list_webhooks(by: User, query: Query[Paging]) -> Page[WebhookOut]:
 
 @route("POST /webhooks", "pipeline.add_webhook", status=201)
 def add_webhook(by: User, body: WebhookIn) -> WebhookSecretOut:
-    return WebhookSecretOut.of(hooks.save_webhook(**dict(body), by=by))
+    return WebhookSecretOut.of(webhooks.save_webhook(**dict(body), by=by))
 
 
 @route("PUT /webhooks/{webhook_id}", CHANGE)
 def change_webhook(by: User, webhook_id: Id, body: WebhookIn) -> WebhookOut:
-    return WebhookOut.of(hooks.save_webhook(_known(webhook_id), **dict(body), by=by))
+    return WebhookOut.of(webhooks.save_webhook(webhook_id, **dict(body), by=by))
 
 
 @route("DELETE /webhooks/{webhook_id}", "pipeline.delete_webhook")
 def delete_webhook(by: User, webhook_id: Id) -> None:
-    hooks.delete_webhook(_known(webhook_id), by=by)
+    webhooks.delete_webhook(webhook_id, by=by)
 
 
 @route("POST /webhooks/{webhook_id}/secret", CHANGE)
 def replace_secret(by: User, webhook_id: Id) -> WebhookSecretOut:
-    return WebhookSecretOut.of(hooks.replace_secret(_known(webhook_id), by=by))
+    return WebhookSecretOut.of(webhooks.replace_secret(webhook_id, by=by))
 
 
 @route("POST /webhooks/{webhook_id}/ping", CHANGE)
 def ping_webhook(by: User, webhook_id: Id) -> DeliveryOut:
-    return DeliveryOut.of(hooks.ping_webhook(_known(webhook_id), by=by))
+    return DeliveryOut.of(webhooks.ping_webhook(webhook_id, by=by))
 
 
 @route("GET /deliveries", "pipeline.view_delivery")
@@ -92,8 +92,4 @@ def list_deliveries(by: User, query: Query[DeliveryFilter]) -> Page[DeliveryOut]
 
 @route("POST /deliveries/{delivery_id}/redeliver", "pipeline.change_delivery")
 def redeliver(by: User, delivery_id: Id) -> DeliveryOut:
-    return DeliveryOut.of(hooks.redeliver(found(Delivery.objects.all(), delivery_id).pk, by=by))
-
-
-def _known(webhook_id: int) -> int:
-    return found(Webhook.objects.all(), webhook_id).pk
+    return DeliveryOut.of(webhooks.redeliver(delivery_id, by=by))

@@ -21,7 +21,7 @@ from pipeline.engine.announcements import editors_to_mail
 from pipeline.errors import PensieveError
 from pipeline.llm.client import ModelClient
 from pipeline.models import Run
-from pipeline.models.hooks import Delivery
+from pipeline.models.webhooks import Delivery
 from pipeline.models.workers import Worker
 from pipeline.tasks.couriers import mail_trouble
 from publishing import index, programs

@@ -17,7 +17,7 @@ from pipeline.actions.rechecks import open_findings
 from pipeline.actions.schedule import schedule_state
 from pipeline.admin import refusals
 from pipeline.admin.base import Request, render
-from pipeline.admin.settings_forms import KeyForm
+from pipeline.admin.settings.forms import KeyForm
 from pipeline.engine.budgets import spent_this_month
 from pipeline.flows.routing import Halt
 from pipeline.models import Configuration, Run, Stage, Topic, Worker

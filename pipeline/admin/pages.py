@@ -7,7 +7,7 @@ from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 from django.urls import reverse
-from django.utils.http import url_has_allowed_host_and_scheme
+from django.utils.http import content_disposition_header, url_has_allowed_host_and_scheme
 
 
 class Request(HttpRequest):
@@ -26,3 +26,8 @@ def previous_page(request: HttpRequest) -> str:
         if address and url_has_allowed_host_and_scheme(address, {request.get_host()}):
             return address
     return reverse("admin:index")
+
+
+def download(content: str | bytes, kind: str, name: str) -> HttpResponse:
+    content_type = f"{kind}; charset=utf-8" if isinstance(content, str) else kind
+    return HttpResponse(content, content_type, headers={"Content-Disposition": content_disposition_header(True, name)})

@@ -7,7 +7,7 @@ from django.http import HttpResponse
 
 from pipeline.actions import topics
 from pipeline.admin.base import DeskAdmin, Request, action, done, errors_on, page, paginate, posted, render
-from pipeline.admin.runs.forms import SourcesForm
+from pipeline.admin.forms import SourcesForm
 from pipeline.admin.runs.frame import OVERVIEW, number_in
 from pipeline.models import Configuration, Run, Topic
 

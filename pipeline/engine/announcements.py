@@ -12,7 +12,7 @@ from django_q.tasks import async_task
 
 from pipeline.flows.routing import Halt
 from pipeline.models import Event, Run
-from pipeline.models.hooks import ANNOUNCED, Delivery, Webhook
+from pipeline.models.webhooks import ANNOUNCED, Delivery, Webhook
 from publishing.models import Publication
 
 logger = logging.getLogger(__name__)

@@ -6,7 +6,7 @@ import django.db.models.functions.datetime
 from django.conf import settings
 from django.db import migrations, models
 
-import pipeline.models.hooks
+import pipeline.models.webhooks
 
 
 class Migration(migrations.Migration):
@@ -83,7 +83,10 @@ class Migration(migrations.Migration):
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("name", models.CharField(max_length=100)),
                 ("url", models.TextField(verbose_name="address")),
-                ("secret", models.CharField(default=pipeline.models.hooks.new_secret, editable=False, max_length=100)),
+                (
+                    "secret",
+                    models.CharField(default=pipeline.models.webhooks.new_secret, editable=False, max_length=100),
+                ),
                 ("kinds", models.JSONField(default=list, verbose_name="events")),
                 (
                     "with_titles",

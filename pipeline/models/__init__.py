@@ -1,4 +1,4 @@
-from pipeline.models import access, hooks, installation, rechecks
+from pipeline.models import access, installation, rechecks, webhooks
 from pipeline.models.artifacts import Artifact, LockedParagraph, Review
 from pipeline.models.calls import Call
 from pipeline.models.claims import ClaimCheck, Vouch
@@ -28,7 +28,7 @@ __all__ = [
     "Vouch",
     "Worker",
     "access",
-    "hooks",
     "installation",
     "rechecks",
+    "webhooks",
 ]

@@ -10,7 +10,7 @@ from django.template.loader import render_to_string
 
 from pipeline.engine.announcements import News, editors_to_mail
 from pipeline.models.connections import in_transaction
-from pipeline.models.hooks import Delivery, Webhook, may_receive
+from pipeline.models.webhooks import Delivery, Webhook, may_receive
 from pipeline.web.connections import NoAnswer, new_client, time_limit
 from publishing.deploy import signed_headers
 

@@ -10,7 +10,7 @@ from django.utils import timezone
 from pipeline import logs
 from pipeline.engine.announcements import wake_a_sender
 from pipeline.models.connections import in_transaction
-from pipeline.models.hooks import Delivery
+from pipeline.models.webhooks import Delivery
 from pipeline.tasks.couriers import Undelivered, post_webhook, send_mail
 from pipeline.threads import side_by_side
 

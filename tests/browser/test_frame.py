@@ -4,7 +4,7 @@ from django.urls import reverse
 from playwright.sync_api import expect
 
 from pipeline.actions.sign_in import set_up_path
-from pipeline.admin.settings_program import EXAMPLE
+from pipeline.admin.settings.program import EXAMPLE
 from pipeline.llm.settings import ModelSettings
 from tests.benchmarks.crowd import fill
 from tests.support.people import PASSWORD

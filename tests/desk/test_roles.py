@@ -6,7 +6,7 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import URLResolver, reverse
 
 from pensieve.desk import desk
-from pipeline.actions import hooks, memory, tokens, topics
+from pipeline.actions import memory, tokens, topics, webhooks
 from pipeline.actions.flows import save_flow
 from pipeline.actions.roles import Role
 from pipeline.models import Call, Configuration, Program
@@ -157,7 +157,7 @@ def furnish(newsroom):
     newsroom.configure("budget.run", "5")
     newsroom.program("# Program\n")
     run = newsroom.run()
-    webhook = hooks.save_webhook(name="Chat", url=f"{newsroom.web.url}/hook", kinds=["published"], by=admin)
+    webhook = webhooks.save_webhook(name="Chat", url=f"{newsroom.web.url}/hook", kinds=["published"], by=admin)
     flow = "name: mine\ndeliverable: a.md\nsteps:\n  write: {prompt: a.md, writes: a.md}\n"
     things = {
         "pipeline_run": run,
@@ -166,7 +166,7 @@ def furnish(newsroom):
         "pipeline_configuration": Configuration.objects.last(),
         "pipeline_token": tokens.issue_token("editor", Role.EDITOR, by=admin).token,
         "pipeline_webhook": webhook,
-        "pipeline_delivery": hooks.ping_webhook(webhook.pk, by=admin),
+        "pipeline_delivery": webhooks.ping_webhook(webhook.pk, by=admin),
         "memory_entry": memory.add_entry("We write about storage.", "fact", by=admin),
         "memory_note": memory.add_note("topic", "It pays at the peak.", title="Storage", by=admin),
         "publishing_publication": run.publication,

@@ -3,8 +3,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from pipeline.actions.permissions import operator
 from pipeline.actions.workspace import change_setting, save_configuration, save_program
-from pipeline.admin import settings as settings_pages
-from pipeline.admin.settings_program import EXAMPLE
+from pipeline.admin.settings import configuration as settings_pages
+from pipeline.admin.settings.program import EXAMPLE
 from pipeline.models import Configuration, Program, Run
 
 SETTINGS, PROGRAM = "/admin/pipeline/configuration/", "/admin/pipeline/program/"

@@ -19,7 +19,7 @@ from pipeline.errors import BadInput, InvalidTransition
 from pipeline.flows.flow import PauseMode
 from pipeline.flows.routing import Halt
 from pipeline.models import Event, Run, Topic
-from pipeline.models.hooks import Delivery, Webhook
+from pipeline.models.webhooks import Delivery, Webhook
 from pipeline.steps.posts import releasing
 from pipeline.threads import side_by_side
 from publishing.article import Article

@@ -16,8 +16,8 @@ from pipeline.actions.posts import Correction, correct_post, withdraw_post
 from pipeline.actions.rechecks import open_findings
 from pipeline.library.given import read_addresses
 from pipeline.models import Event
-from pipeline.models.hooks import Delivery, Webhook
 from pipeline.models.rechecks import Finding, WatchedPage
+from pipeline.models.webhooks import Delivery, Webhook
 from pipeline.tasks import rechecks
 from pipeline.tasks.rechecks import recheck_due, recheck_now
 from pipeline.threads import side_by_side

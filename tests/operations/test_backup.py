@@ -18,9 +18,9 @@ from pensieve.backup import archive
 from pensieve.backup.restoring import restore
 from pensieve.backup.saving import back_up
 from pensieve.cli.commands import app
-from pipeline.actions.hooks import ping_webhook, save_webhook
 from pipeline.actions.permissions import operator
 from pipeline.actions.publishing import publish_run
+from pipeline.actions.webhooks import ping_webhook, save_webhook
 from pipeline.errors import BadInput
 from pipeline.models import Project, Topic
 from pipeline.models.connections import in_transaction

@@ -12,13 +12,13 @@ from django.urls import reverse
 from django.utils import timezone
 from django_q.models import OrmQ
 
-from pipeline.actions.hooks import ping_webhook, redeliver, save_webhook
 from pipeline.actions.permissions import operator
 from pipeline.actions.publishing import publish_run
+from pipeline.actions.webhooks import ping_webhook, redeliver, save_webhook
 from pipeline.engine.announcements import announce
 from pipeline.errors import BadInput
 from pipeline.models import Event, Project
-from pipeline.models.hooks import Delivery, Webhook
+from pipeline.models.webhooks import Delivery, Webhook
 from pipeline.tasks import deliveries
 from pipeline.tasks.deliveries import send_due
 from pipeline.threads import side_by_side

@@ -8,8 +8,8 @@ from django.urls import reverse
 
 from pipeline.actions import answers, controls
 from pipeline.admin.base import ReasonForm, Request, action, done
+from pipeline.admin.forms import BudgetField, SourcesForm, sources_in
 from pipeline.admin.pages import previous_page
-from pipeline.admin.runs.forms import BudgetField, SourcesForm, sources_in
 from pipeline.admin.runs.frame import CONTROL, OVERVIEW, number_in
 
 

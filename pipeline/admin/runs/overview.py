@@ -15,6 +15,7 @@ from pipeline.actions.exporting import exported_zip
 from pipeline.actions.options import open_moves
 from pipeline.actions.recipes import recipes, takes_recipes
 from pipeline.admin.base import Request, page, paginate, render
+from pipeline.admin.pages import download
 from pipeline.admin.runs import situation
 from pipeline.admin.runs.frame import VIEW, render_run, shown_run
 from pipeline.admin.runs.progress import progress_of
@@ -60,8 +61,7 @@ class OverviewPages:
 
     @page("<int:pk>/export/", VIEW)
     def export(self, request: Request, pk: int) -> HttpResponse:
-        headers = {"Content-Disposition": f'attachment; filename="run-{pk}.zip"'}
-        return HttpResponse(exported_zip(shown_run(pk)), content_type="application/zip", headers=headers)
+        return download(exported_zip(shown_run(pk)), "application/zip", f"run-{pk}.zip")
 
 
 def _as_it_stands(request: Request, run: Run) -> dict[str, Any]:

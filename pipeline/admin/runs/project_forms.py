@@ -6,7 +6,7 @@ from typing import Any
 from django import forms
 
 from pipeline.actions.recipes import recipes, takes_recipes
-from pipeline.admin.runs.forms import BudgetField, SourcesForm, text_of
+from pipeline.admin.forms import BudgetField, SourcesForm, text_of
 from pipeline.errors import BadInput
 from pipeline.flows.configuration import Config, configured
 from pipeline.flows.describing import title_of

@@ -7,11 +7,11 @@ from typing import Any
 
 from django.db.models import QuerySet
 from django.http import HttpResponse
-from django.utils.http import content_disposition_header
 from django.utils.safestring import SafeString
 
 from pipeline.actions.editing import editable_names
 from pipeline.admin.base import Request, page
+from pipeline.admin.pages import download
 from pipeline.admin.runs.diffs import compare
 from pipeline.admin.runs.frame import VIEW, chosen_file, number_in, render_run, shown_run
 from pipeline.admin.runs.reviews import Note, changes_in, opinions_of
@@ -55,8 +55,7 @@ class ReadingPages:
     def markdown(self, request: Request, pk: int) -> HttpResponse:
         run = shown_run(pk)
         file = chosen_file(request, run)
-        headers = {"Content-Disposition": content_disposition_header(True, f"{PurePosixPath(file.name).stem}.md")}
-        return HttpResponse(with_sources(file, run), content_type="text/markdown; charset=utf-8", headers=headers)
+        return download(with_sources(file, run), "text/markdown", f"{PurePosixPath(file.name).stem}.md")
 
     @page("<int:pk>/versions/", VIEW)
     def versions(self, request: Request, pk: int) -> HttpResponse:

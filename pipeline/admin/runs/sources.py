@@ -4,7 +4,7 @@ from django.http import HttpResponse
 
 from pipeline.actions.editing import add_sources, make_source_public
 from pipeline.admin.base import Request, action, done, errors_on, page, paginate, posted
-from pipeline.admin.runs.forms import SourcesForm
+from pipeline.admin.forms import SourcesForm
 from pipeline.admin.runs.frame import CONTROL, VIEW, number_in, render_run, shown_run
 from pipeline.admin.runs.texts import sources_of
 from pipeline.errors import BadInput

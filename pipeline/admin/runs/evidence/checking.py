@@ -4,11 +4,11 @@ from django import forms
 from django.conf import settings
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect
-from django.utils.http import content_disposition_header
 
 from pipeline.actions.checking import FLOW, start_check
 from pipeline.admin.base import Request, errors_on, page, posted, render
-from pipeline.admin.runs.forms import BudgetField, SourcesForm, text_of
+from pipeline.admin.forms import BudgetField, SourcesForm, text_of
+from pipeline.admin.pages import download
 from pipeline.admin.runs.frame import VIEW, chosen_file, shown_run
 from pipeline.errors import BadInput
 from pipeline.models import Run
@@ -63,12 +63,12 @@ class CheckPages:
         run, kind = shown_run(pk), request.GET.get("as", "html")
         if kind == "markdown":
             file = chosen_file(request, run)
-            return _attachment(file.text, "text/markdown", file.name)
+            return download(file.text, "text/markdown", file.name)
         if not latest_audit(run):
             raise Http404
         if kind == "json":
-            return _attachment(CheckOut.of(run).model_dump_json(indent=2), "application/json", f"check-{pk}.json")
-        return _attachment(check_page(run), "text/html", f"check-{pk}.html")
+            return download(CheckOut.of(run).model_dump_json(indent=2), "application/json", f"check-{pk}.json")
+        return download(check_page(run), "text/html", f"check-{pk}.html")
 
 
 def _start(form: CheckForm, request: Request) -> Run:
@@ -82,8 +82,3 @@ def _start(form: CheckForm, request: Request) -> Run:
         offline=data["offline"] or not settings.MODELS.configured,
         budget_usd=data["budget"],
     )
-
-
-def _attachment(text: str, kind: str, name: str) -> HttpResponse:
-    headers = {"Content-Disposition": content_disposition_header(True, name)}
-    return HttpResponse(text, f"{kind}; charset=utf-8", headers=headers)

@@ -7,7 +7,7 @@ from django.contrib.auth.models import User
 
 from pipeline.actions import claims, mending
 from pipeline.actions.mending import Spot
-from pipeline.admin.runs.forms import sources_in
+from pipeline.admin.forms import sources_in
 from pipeline.errors import BadInput
 from pipeline.library.given import GivenSource, read_addresses
 from pipeline.models import Run

@@ -12,8 +12,8 @@ from pipeline.actions.keys import CHANGE, save_key, try_models
 from pipeline.actions.schedule import schedule_state
 from pipeline.actions.workspace import change_settings, save_configuration
 from pipeline.admin.base import Request, action, done, errors_on, page, posted
-from pipeline.admin.settings_forms import GeneralForm, KeyForm
-from pipeline.admin.settings_versions import VersionedTextAdmin
+from pipeline.admin.settings.forms import GeneralForm, KeyForm
+from pipeline.admin.settings.versions import VersionedTextAdmin
 from pipeline.errors import BadInput
 from pipeline.flows.configuration import Config
 from pipeline.models import Configuration

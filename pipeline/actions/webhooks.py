@@ -14,9 +14,9 @@ from django.utils import timezone
 from pipeline.actions.permissions import require_permission
 from pipeline.actions.typed import require_words
 from pipeline.engine.announcements import wake_a_sender
-from pipeline.errors import BadInput
+from pipeline.errors import BadInput, NotFound
 from pipeline.models import Event
-from pipeline.models.hooks import ANNOUNCED, Delivery, Webhook, may_receive, new_secret
+from pipeline.models.webhooks import ANNOUNCED, Delivery, Webhook, may_receive, new_secret
 
 MAX_NAME = 100
 MAX_URL = 2000
@@ -35,8 +35,8 @@ def save_webhook(
     by: User,
 ) -> Webhook:
     """With no id, makes a webhook. With an id and no address, the address stays."""
-    require_permission(by, "pipeline.change_webhook" if webhook_id else "pipeline.add_webhook")
-    webhook = _locked(webhook_id) if webhook_id else Webhook()
+    require_permission(by, "pipeline.add_webhook" if webhook_id is None else "pipeline.change_webhook")
+    webhook = Webhook() if webhook_id is None else _locked(webhook_id)
     webhook.name = " ".join(require_words(name, "the webhook a name").split())
     if len(webhook.name) > MAX_NAME or not webhook.name.isprintable():
         raise BadInput(f"A name may have {MAX_NAME} printable characters.")
@@ -86,7 +86,7 @@ def redeliver(delivery_id: int, *, by: User) -> Delivery:
     require_permission(by, "pipeline.change_delivery")
     delivery = Delivery.objects.select_for_update().filter(pk=delivery_id).first()
     if delivery is None:
-        raise BadInput(f"There is no delivery {delivery_id}.")
+        raise NotFound(f"There is no delivery {delivery_id}.")
     if delivery.webhook:
         _active(delivery.webhook)
 
@@ -116,7 +116,7 @@ def _locked(webhook_id: int) -> Webhook:
     try:
         return Webhook.objects.select_for_update(no_key=True).get(pk=webhook_id)
     except Webhook.DoesNotExist:
-        raise BadInput(f"There is no webhook {webhook_id}.") from None
+        raise NotFound(f"There is no webhook {webhook_id}.") from None
 
 
 def _active(webhook: Webhook) -> Webhook:

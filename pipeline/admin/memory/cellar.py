@@ -14,7 +14,8 @@ from memory.models import WAITING, Entry, Status
 from memory.provenance import project_of
 from pipeline.actions import memory as actions
 from pipeline.admin.base import DeskAdmin, Request, action, done, errors_on, page, paginate, posted, render
-from pipeline.admin.memory_forms import EntryForm, ImportForm, ScopedForm
+from pipeline.admin.memory.forms import EntryForm, ImportForm, ScopedForm
+from pipeline.admin.pages import download
 from pipeline.models import Configuration, Run
 
 VIEW, CHANGE = "memory.view_entry", "memory.change_entry"
@@ -106,8 +107,7 @@ class EntryAdmin(DeskAdmin):
         if not (scope := ScopedForm(request.GET, user=request.user)).is_valid():
             raise PermissionDenied
         archive = zipped(actions.export_memory(**scope.cleaned_data, by=request.user))
-        headers = {"Content-Disposition": 'attachment; filename="memory.zip"'}
-        return HttpResponse(archive, content_type="application/zip", headers=headers)
+        return download(archive, "application/zip", "memory.zip")
 
 
 def search_words(request: Request) -> list[str]:

@@ -6,7 +6,7 @@ from django.http import HttpResponse
 from pipeline.actions.schedule import schedule_state, start_daily_run_now
 from pipeline.actions.workspace import save_program
 from pipeline.admin.base import Request, action, done, page
-from pipeline.admin.settings_versions import VersionedTextAdmin
+from pipeline.admin.settings.versions import VersionedTextAdmin
 from pipeline.models import Program
 from publishing.html import render as render_article
 

@@ -7,10 +7,10 @@ from typing import Any
 
 from django.db import transaction
 from django.http import HttpResponse
-from django.utils.http import content_disposition_header
 
 from pipeline.admin.base import DeskAdmin, Request, action, done, errors_on, page, paginate, render
-from pipeline.admin.settings_forms import TextForm
+from pipeline.admin.pages import download
+from pipeline.admin.settings.forms import TextForm
 from pipeline.errors import InvalidTransition
 from pipeline.models import Configuration, Program
 from pipeline.text_files import MAX_BYTES, decoded
@@ -85,5 +85,4 @@ class VersionedTextAdmin(DeskAdmin):
 
     @page("download/", VIEW)
     def download(self, request: Request) -> HttpResponse:
-        headers = {"Content-Disposition": content_disposition_header(True, self.file_name)}
-        return HttpResponse(self.model.current_text(), "text/plain; charset=utf-8", headers=headers)
+        return download(self.model.current_text(), "text/plain", self.file_name)

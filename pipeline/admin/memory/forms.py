@@ -4,6 +4,7 @@ from django import forms
 from django.contrib.auth.models import User
 
 from memory.models import MAX_ENTRY, MAX_TITLE, Entry, Note
+from pipeline.admin.forms import ManyFilesInput
 
 
 class ScopedForm(forms.Form):
@@ -37,12 +38,8 @@ class NoteForm(ScopedForm):
             del self.fields["title"]
 
 
-class SeveralFiles(forms.FileInput):
-    allow_multiple_selected = True
-
-
 class FilesField(forms.FileField):
-    widget = SeveralFiles({"accept": ".md,.markdown,.txt,.zip"})
+    widget = ManyFilesInput({"accept": ".md,.markdown,.txt,.zip"})
 
     def clean(self, data: Any, initial: Any = None) -> list[Any]:
         return [forms.FileField.clean(self, file) for file in data or [None]]

@@ -6,10 +6,10 @@ from django.contrib import admin
 from django.db.models import OuterRef, QuerySet, Subquery
 from django.http import HttpResponse
 
-from pipeline.actions import hooks
+from pipeline.actions import webhooks
 from pipeline.admin.base import DeskAdmin, Request, action, done, errors_on, page, paginate, posted, render
 from pipeline.errors import BadInput
-from pipeline.models.hooks import ANNOUNCED, Delivery, Webhook
+from pipeline.models.webhooks import ANNOUNCED, Delivery, Webhook
 from pipeline.models.workers import Worker
 
 UNSEEN_SECRET = "unseen_webhook_secret"  # In the session: the webhook whose secret its next page shows.
@@ -17,10 +17,10 @@ WEBHOOK_PAGE, DELIVERY_PAGE = "admin:pipeline_webhook_change", "admin:pipeline_d
 
 
 class WebhookForm(forms.Form):
-    name = forms.CharField(max_length=hooks.MAX_NAME)
+    name = forms.CharField(max_length=webhooks.MAX_NAME)
     url = forms.CharField(
         label="Address",
-        max_length=hooks.MAX_URL,
+        max_length=webhooks.MAX_URL,
         widget=forms.URLInput({"placeholder": "https://", "autocomplete": "off"}),
         help_text="Only its host is shown again, since the rest may hold a token.",
     )
@@ -36,7 +36,7 @@ class WebhookForm(forms.Form):
 
     def clean_url(self) -> str:
         try:
-            return hooks.checked_address(url) if (url := self.cleaned_data["url"]) else ""
+            return webhooks.checked_address(url) if (url := self.cleaned_data["url"]) else ""
         except BadInput as error:
             raise forms.ValidationError(str(error)) from None
 
@@ -46,15 +46,15 @@ class WebhookAdmin(DeskAdmin):
     @page("", "pipeline.view_webhook")
     def changelist(self, request: Request) -> HttpResponse:
         latest = Delivery.objects.filter(webhook=OuterRef("pk")).values("status")[:1]
-        webhooks = Webhook.objects.annotate(latest=Subquery(latest))
-        return _render(request, "webhooks", "Webhooks", webhooks=webhooks, mail_is_on=settings.MAIL_EDITORS)
+        found = Webhook.objects.annotate(latest=Subquery(latest))
+        return _render(request, "webhooks", "Webhooks", webhooks=found, mail_is_on=settings.MAIL_EDITORS)
 
     @page("add/", "pipeline.add_webhook", post="pipeline.add_webhook")
     def add(self, request: Request) -> HttpResponse:
         form = WebhookForm(*posted(request))
         if form.is_valid():
             with errors_on(form):
-                webhook = hooks.save_webhook(**form.cleaned_data, by=request.user)
+                webhook = webhooks.save_webhook(**form.cleaned_data, by=request.user)
                 request.session[UNSEEN_SECRET] = webhook.pk
                 return done(request, "The webhook was added.", WEBHOOK_PAGE, webhook.pk)
         return _render(request, "new_webhook", "New webhook", form=form)
@@ -67,7 +67,7 @@ class WebhookAdmin(DeskAdmin):
         form.fields["url"].help_text = f"Leave it empty to keep the present one, at {webhook.host}."
         if form.is_valid():
             with errors_on(form):
-                hooks.save_webhook(pk, **form.cleaned_data, by=request.user)
+                webhooks.save_webhook(pk, **form.cleaned_data, by=request.user)
                 return done(request, "The webhook was saved.", WEBHOOK_PAGE, pk)
         secret = webhook.secret if request.session.pop(UNSEEN_SECRET, None) == pk else ""
         recent = _deliveries().filter(webhook=webhook)[:10]
@@ -75,16 +75,16 @@ class WebhookAdmin(DeskAdmin):
 
     @action("<int:pk>/ping/", "pipeline.change_webhook")
     def ping(self, request: Request, pk: int) -> HttpResponse:
-        return done(request, "A test is queued.", DELIVERY_PAGE, hooks.ping_webhook(pk, by=request.user).pk)
+        return done(request, "A test is queued.", DELIVERY_PAGE, webhooks.ping_webhook(pk, by=request.user).pk)
 
     @action("<int:pk>/secret/", "pipeline.change_webhook")
     def secret(self, request: Request, pk: int) -> HttpResponse:
-        request.session[UNSEEN_SECRET] = hooks.replace_secret(pk, by=request.user).pk
+        request.session[UNSEEN_SECRET] = webhooks.replace_secret(pk, by=request.user).pk
         return done(request, "The old secret signs nothing more.", WEBHOOK_PAGE, pk)
 
     @action("<int:pk>/delete/", "pipeline.delete_webhook")
     def delete(self, request: Request, pk: int) -> HttpResponse:
-        hooks.delete_webhook(pk, by=request.user)
+        webhooks.delete_webhook(pk, by=request.user)
         return done(request, "The webhook was deleted.", "admin:pipeline_webhook_changelist")
 
 
@@ -107,7 +107,7 @@ class DeliveryAdmin(DeskAdmin):
 
     @action("<int:pk>/redeliver/", "pipeline.change_delivery")
     def redeliver(self, request: Request, pk: int) -> HttpResponse:
-        hooks.redeliver(pk, by=request.user)
+        webhooks.redeliver(pk, by=request.user)
         return done(request, "It is queued again, with the same id.", DELIVERY_PAGE, pk)
 
 

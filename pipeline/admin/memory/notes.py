@@ -15,8 +15,8 @@ from memory.models import WAITING, Note
 from memory.rules import STOCK_PHRASES
 from pipeline.actions import memory as actions
 from pipeline.admin.base import DeskAdmin, Request, action, done, errors_on, page, paginate, posted, render
-from pipeline.admin.memory_cellar import search_words
-from pipeline.admin.memory_forms import NoteForm
+from pipeline.admin.memory.cellar import search_words
+from pipeline.admin.memory.forms import NoteForm
 
 VIEW, CHANGE = "memory.view_note", "memory.change_note"
 PURPOSES = {
