@@ -4,7 +4,7 @@ import pytest
 
 from pipeline.llm.settings import ModelSettings
 from pipeline.models.connections import close_shared_connections
-from pipeline.web.search.services import SearchSettings
+from pipeline.web.search.settings import SearchSettings
 from publishing.site import Site
 from tests.support.library import pages
 from tests.support.model_server import ModelServer

@@ -13,7 +13,7 @@ from pensieve.api.projects import VIEW, OfProject
 from pensieve.api.routes import route
 from pensieve.shapes import Maybe, Shape
 from pipeline.actions import editing
-from pipeline.actions.runs import find_run
+from pipeline.actions.runs import find_run, newest_version
 from pipeline.engine.staleness import stale_files
 from pipeline.models import Artifact, Review, Stage
 from pipeline.steps.paragraphs import Paragraphs
@@ -126,7 +126,7 @@ def list_files(by: User, run_id: Id, query: Query[Paging]) -> Page[FileOut]:
 @route("GET /runs/{run_id}/files/{path:name}", VIEW)
 def read_file(by: User, run_id: Id, name: Name) -> ArtifactTextOut:
     """The newest version of one of the run's files, such as draft.md."""
-    return ArtifactTextOut.of(editing.newest_version(find_run(run_id), name))
+    return ArtifactTextOut.of(newest_version(find_run(run_id), name))
 
 
 @route("POST /runs/{run_id}/edit", EDIT)

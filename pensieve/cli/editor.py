@@ -7,10 +7,10 @@ import tempfile
 from pathlib import Path
 
 from pensieve.cli.terminal import output, say
-from pipeline.actions.editing import edit_artifact, newest_version
+from pipeline.actions.editing import edit_artifact
 from pipeline.actions.exporting import exported_files
 from pipeline.actions.permissions import operator
-from pipeline.actions.runs import find_run
+from pipeline.actions.runs import find_run, newest_version
 from pipeline.engine.staleness import stale_files
 from pipeline.errors import BadInput, PensieveError
 from pipeline.models import Artifact

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from textwrap import shorten
 
 from pensieve.cli.terminal import Exit, output, output_json, say
-from pensieve.shapes import PublicationOut, RunOut, with_details
-from pipeline.actions.editing import newest_version
+from pensieve.shapes import PublicationOut, RunOut
 from pipeline.actions.options import open_moves
 from pipeline.actions.permissions import operator
+from pipeline.actions.runs import newest_version
 from pipeline.engine.staleness import stale_files
 from pipeline.flows.routing import Halt
 from pipeline.models import Call, Run, Stage
@@ -57,18 +57,6 @@ def show_artifact(run: Run, name: str, *, as_json: bool) -> None:
         output_json({"name": artifact.name, "version": artifact.version, "text": artifact.text})
     else:
         output(artifact.text)
-
-
-def list_runs(limit: int | None, *, as_json: bool) -> None:
-    if as_json:
-        output_json([shape.model_dump() for shape in with_details(Run.objects.all()[:limit])])
-        return
-    runs = Run.objects.select_related("project").defer("frozen_flow")[:limit]
-    for run in runs:
-        status = f"{run.status}{' (offline)' if run.offline else ''}"
-        output(f"{run.pk:>5}  {run.created_at:%Y-%m-%d %H:%M}  {run.flow:<16}  {status:<22}  {run.project}")
-    if not runs:
-        say('There are no runs yet. Start one: pensieve write "A TOPIC"')
 
 
 def list_posts(posts: Sequence[Publication], *, as_json: bool) -> None:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from pensieve.settings.core import WORKSPACE, environment
 from pipeline.llm.settings import ModelSettings
-from pipeline.web.search.services import SearchSettings
+from pipeline.web.search.settings import SearchSettings
 from publishing.site import Site
 
 MODELS = ModelSettings(

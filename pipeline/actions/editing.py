@@ -8,7 +8,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from pipeline.actions.permissions import require_permission
-from pipeline.actions.runs import attach, locked_run, require_at_rest
+from pipeline.actions.runs import attach, locked_run, newest_version, require_at_rest
 from pipeline.actions.starting import MAX_DRAFT
 from pipeline.actions.typed import storable, typed
 from pipeline.agents.output import InvalidOutput, read_output
@@ -21,7 +21,6 @@ from pipeline.models import Artifact, Event, Run, Source
 from pipeline.steps.assignment import TOPIC
 from pipeline.steps.authorship import own_words
 from pipeline.steps.paragraphs import Paragraphs, locked_in
-from pipeline.wording import suggestion
 
 
 class Conflict(InvalidTransition):
@@ -105,13 +104,6 @@ def editable_names(run: Run) -> set[str]:
     written = {step.writes for step in plan.steps if not KINDS[step.kind].binding}
     checked = {name for step in plan.steps if step.kind == "format" for name in step.reads[0].names}
     return written | checked | {TOPIC, *plan.deliverable.names, plan.own_draft.name if plan.own_draft else TOPIC}
-
-
-def newest_version(run: Run, name: str) -> Artifact:
-    if not (current := run.project.artifacts.newest([name])):
-        names = run.project.artifacts.current().order_by("pk").values_list("name", flat=True)
-        raise NotFound(f"Run {run.pk} has no file '{name}'. {suggestion(name, names)}")
-    return current
 
 
 def _editable(run: Run, name: str, version: int | None) -> Artifact:

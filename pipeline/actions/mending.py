@@ -11,10 +11,10 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from pipeline.actions.controls import retry_stage, take_current_models
-from pipeline.actions.editing import Conflict, add_sources, edit_artifact, editable_names, newest_version
+from pipeline.actions.editing import Conflict, add_sources, edit_artifact, editable_names
 from pipeline.actions.permissions import require_permission
 from pipeline.actions.publishing import publication_flow
-from pipeline.actions.runs import locked_run, require_at_rest, set_going
+from pipeline.actions.runs import locked_run, newest_version, require_at_rest, set_going
 from pipeline.actions.typed import require_words
 from pipeline.citations.mending import Manuscript
 from pipeline.engine import moves

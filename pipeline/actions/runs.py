@@ -9,7 +9,8 @@ from django_q.tasks import async_task
 from pipeline.errors import InvalidTransition, NotFound
 from pipeline.library.given import KeptSource
 from pipeline.library.sources import add_source
-from pipeline.models import Event, Run, Stage
+from pipeline.models import Artifact, Event, Run, Stage
+from pipeline.wording import suggestion
 
 
 def find_run(run_id: int, *, locked: bool = False) -> Run:
@@ -27,6 +28,13 @@ def locked_run(run_id: int) -> Run:
 def run_of_post(post_id: int) -> Run | None:
     """The newest that published it. None for a post from a file."""
     return Run.objects.filter(publication=post_id).first()
+
+
+def newest_version(run: Run, name: str) -> Artifact:
+    if not (current := run.project.artifacts.newest([name])):
+        names = run.project.artifacts.current().order_by("pk").values_list("name", flat=True)
+        raise NotFound(f"Run {run.pk} has no file '{name}'. {suggestion(name, names)}")
+    return current
 
 
 def visible_runs(user: User) -> QuerySet[Run]:

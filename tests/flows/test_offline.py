@@ -2,7 +2,7 @@ from pathlib import Path
 
 from pipeline.llm.settings import ModelSettings
 from pipeline.models import Run
-from pipeline.web.search.services import SearchSettings
+from pipeline.web.search.settings import SearchSettings
 from tests.support.library import facts
 from tests.support.model_server import api_error
 from tests.support.newsroom import memo, verdicts_of

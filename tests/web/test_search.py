@@ -5,7 +5,8 @@ import pytest
 from pipeline.errors import BadInput
 from pipeline.web.fetcher import Fetcher
 from pipeline.web.search.hits import Hit, SearchError
-from pipeline.web.search.services import SearchSettings, build_services
+from pipeline.web.search.services import build_services
+from pipeline.web.search.settings import SearchSettings
 from tests.support.loopback import Loopback, Response
 from tests.support.web_server import WebServer, article_html
 

@@ -16,9 +16,9 @@ def runs(
 ) -> None:
     """List runs, newest first."""
     with workspace():
-        from pensieve.cli import reports
+        from pensieve.cli.listing import list_runs
 
-        reports.list_runs(limit, as_json=as_json)
+        list_runs(limit, as_json=as_json)
 
 
 @app.command()

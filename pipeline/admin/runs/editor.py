@@ -9,6 +9,7 @@ from django.http import HttpResponse, HttpResponseRedirect
 from memory.words import count_words
 from pipeline.actions import editing
 from pipeline.actions.controls import pause_run
+from pipeline.actions.runs import newest_version
 from pipeline.actions.starting import MAX_DRAFT
 from pipeline.admin.base import Request, action, errors_on, page, posted, render
 from pipeline.admin.runs.diffs import compare
@@ -28,7 +29,7 @@ class EditorPages:
     @page("<int:pk>/edit/", EDIT, post=EDIT)
     def edit(self, request: Request, pk: int) -> HttpResponse:
         run = shown_run(pk)
-        file = editing.newest_version(run, chosen_file(request, run).name)
+        file = newest_version(run, chosen_file(request, run).name)
         form = TextForm(*posted(request), initial={"text": file.text, "replaces": file.version})
         if form.is_valid():
             with errors_on(form):
@@ -77,7 +78,7 @@ def _save(request: Request, run: Run, name: str, text: str, replaces: int) -> Ht
 
 def _at_the_editor(request: Request, run: Run, file: Artifact, form: TextForm) -> dict[str, Any]:
     text = (form["text"].value() or "").replace("\r\n", "\n")
-    file = editing.newest_version(run, file.name)
+    file = newest_version(run, file.name)
     is_conflict = form.is_bound and form.cleaned_data.get("replaces", file.version) != file.version
     wanted = number_in(request.GET.get("paragraph", ""))
     return {

@@ -1,9 +1,7 @@
 """From settings to the search services that they name."""
 
 import re
-from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
 
 import httpx2
 
@@ -12,21 +10,11 @@ from pipeline.web.search.arxiv import Arxiv
 from pipeline.web.search.brave import Brave
 from pipeline.web.search.searxng import Searxng
 from pipeline.web.search.service import SearchService as SearchService
+from pipeline.web.search.settings import SearchSettings
 from pipeline.web.search.tavily import Tavily
 from pipeline.web.search.wikipedia import Wikipedia
 
 _NAMES = "anthropic, tavily, brave, searxng, wikipedia, arxiv or none"
-
-
-@dataclass(frozen=True)
-class SearchSettings:
-    services: tuple[str, ...] = ()
-    tavily_api_key: str = field(default="", repr=False)
-    brave_api_key: str = field(default="", repr=False)
-    searxng_url: str = field(default="", repr=False)  # It may hold a password.
-    search_api_key: str = field(default="", repr=False)
-    contact: str = ""
-    endpoints: Mapping[str, str] = field(default_factory=dict)  # By service: a scheme and host in place of its own.
 
 
 def build_services(settings: SearchSettings) -> dict[str, SearchService]:
