@@ -40,9 +40,8 @@ def split_header(text: str) -> tuple[dict[str, Any], str]:
     if not closing:
         raise BadArticle(f"The front matter is never closed. End it with a line of {opening['mark']}.")
     values = _values(header, language, first_line=opening[0].count("\n") + 1)
-    return {field: values[key] for key, field in reversed(FIELDS.items()) if values.get(key, "") != ""}, text[
-        closing.end() :
-    ]
+    fields = {field: values[key] for key, field in reversed(FIELDS.items()) if values.get(key, "") != ""}
+    return fields, text[closing.end() :]
 
 
 def _is_front_matter(header: str, *, closed: bool) -> bool:

@@ -12,9 +12,9 @@ from pipeline.agents.conversation import Answer
 from pipeline.llm.messages import Json
 from pipeline.models import Artifact
 from pipeline.steps.assignment import Assignment, Judgement, Outcome
-from pipeline.steps.evidence import excerpts, fitted
+from pipeline.steps.excerpts import excerpts, fitted
+from pipeline.steps.live_text import LiveText
 from pipeline.steps.paragraphs import Paragraphs, check_readable, locked_in
-from pipeline.steps.progress import LiveText
 from pipeline.steps.readable import as_markdown
 from pipeline.steps.schemas import TEXT, asks_for_text, improvable, with_edits
 from pipeline.steps.tools.toolbox import tools_for

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from pipeline.agents.agent import Task
 from pipeline.steps.assignment import Assignment
-from pipeline.steps.evidence import excerpts, fitted
+from pipeline.steps.excerpts import excerpts, fitted
+from pipeline.steps.live_text import LiveText
 from pipeline.steps.paragraphs import check_readable
-from pipeline.steps.progress import LiveText
 from pipeline.steps.tools.toolbox import tools_for
 
 ONLY_WHAT_IS_NEW = "Your notes so far are kept. Write only what this round adds to them."

@@ -12,7 +12,7 @@ from pipeline.errors import PensieveError
 from pipeline.library.copies import count_distinct
 from pipeline.models import Project, Source
 from pipeline.steps.assignment import QUERIES, TOPIC, Assignment, Outcome
-from pipeline.steps.evidence import excerpts, fitted
+from pipeline.steps.excerpts import excerpts, fitted
 from pipeline.steps.research.gathering import Haul, gather
 from pipeline.steps.research.notes import take_notes
 from pipeline.steps.research.topics import propose_topic

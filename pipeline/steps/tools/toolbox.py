@@ -16,7 +16,7 @@ from pipeline.llm.messages import Json, Tool
 from pipeline.models import Call
 from pipeline.models.connections import in_transaction
 from pipeline.steps.assignment import Assignment
-from pipeline.steps.evidence import excerpts
+from pipeline.steps.excerpts import excerpts
 from pipeline.steps.research.gathering import adopt
 from pipeline.steps.tools.files import FileTools
 from pipeline.web.urls import canonical_url

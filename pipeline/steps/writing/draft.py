@@ -12,9 +12,9 @@ from pipeline.flows.routing import Halt
 from pipeline.llm.messages import OnText
 from pipeline.models import Artifact
 from pipeline.steps.assignment import Assignment, NeedsEditor, Outcome
-from pipeline.steps.evidence import beyond, by_number, excerpts, fitted, joined, numbered, read_ahead
+from pipeline.steps.excerpts import beyond, by_number, excerpts, fitted, joined, numbered, read_ahead
+from pipeline.steps.live_text import LiveText
 from pipeline.steps.paragraphs import check_readable
-from pipeline.steps.progress import LiveText
 from pipeline.steps.schemas import ArticlePlan, PlannedSection, SeamEdits
 from pipeline.steps.writing.editing import Edited, edit, tidied
 from pipeline.steps.writing.revise import revise, revise_by_sections, revised, written

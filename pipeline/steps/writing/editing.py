@@ -36,12 +36,12 @@ def edit(
     schema: Json | None = None,
     tools: Sequence[AgentTool] = (),
 ) -> Edited:
-    desk = EditingDesk(assignment, task, text, prompt)
-    data = desk.ask(briefing, schema=schema, tools=tools)
-    return desk.result(desk.allowed(data), {name: value for name, value in data.items() if name != "edits"})
+    editable = EditableText(assignment, task, text, prompt)
+    data = editable.ask(briefing, schema=schema, tools=tools)
+    return editable.result(editable.allowed(data), {name: value for name, value in data.items() if name != "edits"})
 
 
-class EditingDesk:
+class EditableText:
     """One text, which one agent edits, or several side by side."""
 
     def __init__(self, assignment: Assignment, task: str, text: str, prompt: str = "") -> None:

@@ -11,10 +11,10 @@ from pipeline.library.sentences import split_sentences
 from pipeline.llm.messages import Json
 from pipeline.models import Artifact
 from pipeline.steps.assignment import Assignment, Outcome
-from pipeline.steps.evidence import excerpts, fitted
+from pipeline.steps.excerpts import excerpts, fitted
 from pipeline.steps.schemas import Edit
 from pipeline.steps.tools.toolbox import tools_for
-from pipeline.steps.writing.editing import Edited, EditingDesk, edit, style_breaches, tidied
+from pipeline.steps.writing.editing import EditableText, Edited, edit, style_breaches, tidied
 from pipeline.steps.writing.shares import Share, shares_of
 from pipeline.threads import side_by_side
 from pipeline.wording import counted
@@ -77,12 +77,14 @@ def revise(
 
 def revise_by_sections(assignment: Assignment, draft: Artifact) -> Edited:
     """Side by side where each point of the feedback has its place. An editor's note may concern anything."""
-    desk = EditingDesk(assignment, "revise", draft.text)
-    shares = [] if assignment.editor_notes or assignment.offline else shares_of(desk.paragraphs, assignment.feedback)
+    editable = EditableText(assignment, "revise", draft.text)
+    shares = (
+        [] if assignment.editor_notes or assignment.offline else shares_of(editable.paragraphs, assignment.feedback)
+    )
     if not shares:
         return revise(assignment, draft, assignment.prompt("revise"))
     assignment.report(f"Revising {len(shares)} parts")
-    texts = desk.paragraphs.texts()
+    texts = editable.paragraphs.texts()
     common = assignment.briefing(artifacts={each.name: each.text for each in assignment.inputs}, has_siblings=True)
 
     def mend(share: Share) -> list[Edit]:
@@ -92,11 +94,13 @@ def revise_by_sections(assignment: Assignment, draft: Artifact) -> Edited:
                 assignment.sources, queries, min(words, WORDS_A_PARAGRAPH * len(share.faulted)), broad=False
             )
             told = YOUR_SHARE.format(first=share.paragraphs[0], last=share.paragraphs[-1])
-            return desk.ask(replace(common, own_excerpts=evidence, instruction=told), own=share.paragraphs)
+            return editable.ask(replace(common, own_excerpts=evidence, instruction=told), own=share.paragraphs)
 
-        return desk.allowed(fitted(ask, assignment.sources, assignment.number("evidence_words"))[0], share.paragraphs)
+        return editable.allowed(
+            fitted(ask, assignment.sources, assignment.number("evidence_words"))[0], share.paragraphs
+        )
 
-    edited = desk.result([each for edits in side_by_side(mend, shares) for each in edits], {})
+    edited = editable.result([each for edits in side_by_side(mend, shares) for each in edits], {})
     return replace(edited, text=tidied(assignment, edited.text))
 
 
