@@ -36,8 +36,9 @@ def packed(request: Any) -> tuple[str, list[Text]]:
         texts.update(zip(digests, parts, strict=True))
         return {_POINTER: digests}
 
+    pointing = json.dumps(pack(request), ensure_ascii=False)
     # In one order, so that two writers cannot each wait for a row that the other holds.
-    return json.dumps(pack(request), ensure_ascii=False), [Text(*text) for text in sorted(texts.items())]
+    return pointing, [Text(digest=digest, json=texts[digest]) for digest in sorted(texts)]
 
 
 def unpacked(request: str) -> Any:

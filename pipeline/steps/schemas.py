@@ -76,7 +76,7 @@ def improvable(schema: Json | None) -> Json:
     """For a later pass, which may leave the last answer as it is."""
     closed = {"type": "object", "additionalProperties": False}
     answer = dict(schema or closed | {"properties": {TEXT: {"type": "string"}}, "required": [TEXT]})
-    shared = {key: answer.pop(key) for key in ("$schema", "$defs") if key in answer}
+    shared: Json = {key: answer.pop(key) for key in ("$schema", "$defs") if key in answer}
     improved = {
         "description": "Your previous answer, whole and made better. Null if you find nothing to improve.",
         "anyOf": [{"type": "null"}, answer],
