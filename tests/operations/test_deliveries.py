@@ -189,7 +189,7 @@ def test_editors_are_mailed_one_by_one_and_a_title_adds_no_header(newsroom, sett
     assert message["Subject"].strip() == f"[Pensieve] Run {run.pk} needs an editor: Ebb & flöw Bcc: other@example.com"
     assert not any("other@" in command for command in server.commands) and not message["Bcc"]
     assert f"https://desk.example.com/admin/pipeline/run/{run.pk}/change/" in message.get_content()
-    assert "Ebb & flöw" in message.get_content() and "must approve" in message.get_content()
+    assert "Ebb & flöw" in message.get_content() and "Work waits for an editor's approval." in message.get_content()
     assert [result for _, result in Delivery.objects.first().results] == [
         "Accepted by the mail server",
         "The mail server refused the recipient",
