@@ -39,7 +39,9 @@ def options(command):
 @pytest.mark.parametrize(("name", "command"), list(commands()))
 def test_every_command_and_option_is_described(name, command):
     group, last = name.split()[1], name.split()[-1]
-    assert name in PAGES["commands.md"] or (group == "memory" and last in PAGES["memory.md"].partition("## Commands")[2])
+    assert name in PAGES["commands.md"] or (
+        group == "memory" and last in PAGES["memory.md"].partition("## Commands")[2]
+    )
     assert all(option in MANUAL for option in options(command))
 
 

@@ -26,7 +26,16 @@ PARTS = {
     "Writing": ("tutorial", "desk", "flows", "editing", "sources", "citations", "evidence", "memory"),
     "Publishing": ("publishing", "sites"),
     "Setting up": ("models", "configuration", "commands", "operations", "webhooks"),
-    "Going further": ("writing-flows", "topologies", "api", "mcp", "performance", "reliability", "architecture", "contributing"),
+    "Going further": (
+        "writing-flows",
+        "topologies",
+        "api",
+        "mcp",
+        "performance",
+        "reliability",
+        "architecture",
+        "contributing",
+    ),
 }
 
 _LINK_TO_A_PAGE = re.compile(r"(?:\./)?([\w-]+)\.md(#.*)?")
