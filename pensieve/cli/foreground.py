@@ -13,7 +13,8 @@ from django.db import OperationalError, connection, transaction
 from pensieve.cli.progress import Progress
 from pensieve.cli.reports import conclude
 from pensieve.cli.terminal import Exit, say
-from pipeline.actions.controls import can_resume, interrupt_run, resume_run
+from pipeline.actions.controls import interrupt_run, resume_run
+from pipeline.actions.options import can_resume
 from pipeline.actions.permissions import operator
 from pipeline.actions.runs import find_run
 from pipeline.agents.services import Services

@@ -6,13 +6,13 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
 
+from pipeline.actions.options import can_approve, steps_to_return_to
 from pipeline.actions.permissions import require_permission
 from pipeline.actions.runs import attach, locked_run, set_going
 from pipeline.actions.typed import require_words
 from pipeline.engine import moves
 from pipeline.errors import InvalidTransition
-from pipeline.flows.kinds import KINDS
-from pipeline.flows.routing import Halt, edges_back, edges_onward
+from pipeline.flows.routing import Halt, edges_onward
 from pipeline.library.given import GivenSource, kept
 from pipeline.models import Event, Review, Run, Stage
 
@@ -83,13 +83,6 @@ def research_failing_claims(run_id: int, *, by: User, stage_id: int | None = Non
     return send_back_run(run_id, by=by, note=RESEARCH, research=True, stage_id=stage_id)
 
 
-def can_approve(run: Run, stage: Stage) -> bool:
-    """Only a matter of judgement can be approved: not a spent budget, nor MDX that does not compile."""
-    if stage.finished_at:
-        return KINDS[run.plan.step(stage.step).kind].approvable
-    return stage.halt_reason == Halt.APPROVAL
-
-
 def _waiting_stage(run: Run, seen: int | None = None) -> Stage:
     """`seen` is the stage that the editor was looking at. An answer to it must not pass any other."""
     stage = run.stages.filter(status=Stage.Status.WAITING).first()
@@ -114,22 +107,6 @@ def _research_steps(run: Run) -> list[str]:
     if not steps:
         raise InvalidTransition(f"Run {run.pk} has no research step. Send it back with a source instead.")
     return steps[:1]
-
-
-def steps_to_return_to(run: Run, stage: Stage) -> list[str]:
-    """Round the stage's own loop if it has one, or else to whoever made what the editor has just read."""
-    if stage.halt_reason == Halt.NO_SOURCES:
-        return [stage.step]
-    loop = edges_back(run.plan.edges_from(stage.step), moves.facts_for(run, stage))
-    if loop and stage.finished_at and can_approve(run, stage):
-        return [edge.target for edge in loop]
-    checks = [step.name for step in run.plan.steps if KINDS[step.kind].binding]
-    makers = run.stages.exclude(artifacts=None).exclude(step__in=checks)
-    if maker := makers.filter(artifacts__name__in=run.plan.deliverable.names).last():
-        return [maker.step]
-    own = run.deliverable()  # The author's draft goes to the step that would have written it.
-    writers = [step.name for step in run.plan.steps if own and step.writes == own.name and step.name not in checks]
-    return writers[:1] or [maker.step for maker in makers.reverse()[:1]]
 
 
 def _record(run: Run, stage: Stage, kind: Event.Kind, verdict: Stage.Verdict, by: User, words: str) -> None:

@@ -6,23 +6,15 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
 
+from pipeline.actions.options import can_resume, can_run_again, spent_steps, stage_to_retry
 from pipeline.actions.permissions import require_permission
 from pipeline.actions.runs import has_a_driver, locked_run, require_at_rest, set_going
 from pipeline.actions.starting import checked_budget
 from pipeline.engine import moves
 from pipeline.engine.staleness import unmet_checks
 from pipeline.errors import BadInput, InvalidTransition
-from pipeline.flows.kinds import KINDS
-from pipeline.flows.routing import Halt
 from pipeline.models import Configuration, Event, Run, Stage
 from pipeline.wording import suggestion
-
-
-def can_resume(run: Run) -> bool:
-    """A run that waits for a judgement needs an answer instead."""
-    if run.status == Run.Status.NEEDS_EDITOR:
-        return any(_can_run_again(run, stage) for stage in run.stages.filter(status=Stage.Status.WAITING))
-    return run.status in (Run.Status.PAUSED, Run.Status.CANCELLED, Run.Status.FAILED)
 
 
 @transaction.atomic
@@ -37,7 +29,7 @@ def resume_run(run_id: int, *, by: User, budget_usd: float | None = None, offlin
     run.offline, run.pace = run.offline or offline, Run.Pace.ALL if run.publisher_id else pace
     run.budget_usd = run.budget_usd if budget_usd is None else checked_budget(budget_usd)
     for stage in run.stages.filter(status__in=(Stage.Status.FAILED, Stage.Status.WAITING)):
-        if _can_run_again(run, stage):
+        if can_run_again(run, stage):
             _run_again(run, stage)
     take_current_models(run)
     set_going(run)
@@ -104,7 +96,7 @@ def retry_stage(run_id: int, *, by: User, step: str = "") -> Run:
     stage = _latest_visit(run, step) if step else stage_to_retry(run)
     if not stage:
         raise InvalidTransition(f"Run {run.pk} has done nothing yet that could be retried.")
-    if stage.step in _spent_steps(run):
+    if stage.step in spent_steps(run):
         raise InvalidTransition(f"{stage.step} belongs to a publication that is over. Publish run {run.pk} again.")
 
     # What the stage had sent back, or had led to, is for its new visit to decide.
@@ -117,14 +109,6 @@ def retry_stage(run_id: int, *, by: User, step: str = "") -> Run:
     set_going(run)
     run.events.create(kind=Event.Kind.RETRIED, actor=by, subject=stage.step)
     return run
-
-
-def stage_to_retry(run: Run) -> Stage | None:
-    begun = run.own_stages().exclude(started_at=None).exclude(status=Stage.Status.CANCELLED)
-    begun = begun.exclude(step__in=_spent_steps(run))
-    stuck = begun.filter(status__in=(Stage.Status.FAILED, Stage.Status.WAITING)).first()
-    half_done = begun.filter(status=Stage.Status.QUEUED, iterations__gt=0).first()
-    return stuck or half_done or begun.exclude(finished_at=None).order_by("finished_at", "pk").last()
 
 
 def take_current_models(run: Run) -> None:
@@ -152,22 +136,11 @@ def _stop_soon(run: Run, status: Run.Status, by: User) -> Run:
     return run
 
 
-def _spent_steps(run: Run) -> set[str]:
-    """Each publication has its own terms. A retry must not inherit those of one that an admin forced."""
-    return set() if run.publisher_id else moves.added_steps(run)
-
-
 def _latest_visit(run: Run, step: str) -> Stage:
     visits = {stage.step: stage for stage in run.own_stages().exclude(started_at=None)}
     if step not in visits:
         raise BadInput(f"Run {run.pk} has not done a step '{step}'. {suggestion(step, visits)}")
     return visits[step]
-
-
-def _can_run_again(run: Run, stage: Stage) -> bool:
-    if stage.status == Stage.Status.FAILED or stage.halt_reason in (Halt.BUDGET, Halt.SCHEDULED):
-        return True
-    return bool(stage.finished_at) and not KINDS[run.plan.step(stage.step).kind].approvable
 
 
 def _run_again(run: Run, stage: Stage) -> None:

@@ -7,6 +7,7 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
 
+from pipeline.actions.options import skippable_reviews
 from pipeline.actions.permissions import require_permission
 from pipeline.actions.publishing import begin_publication
 from pipeline.actions.runs import has_just_published, locked_run, require_not_publishing, set_going
@@ -14,7 +15,6 @@ from pipeline.actions.typed import require_words
 from pipeline.engine import moves
 from pipeline.engine.announcements import announce
 from pipeline.errors import InvalidTransition
-from pipeline.flows.graph import reachable
 from pipeline.models import Event, Run, Stage
 from pipeline.steps.posts.releasing import save_version, settle, site_for
 from publishing.article import Article
@@ -71,12 +71,6 @@ def skip_review(run_id: int, *, by: User, reason: str) -> Run:
         _go_on_without_them(run, by)
     run.events.create(kind=Event.Kind.REVIEW_SKIPPED, actor=by, subject=", ".join(names), reason=reason)
     return run
-
-
-def skippable_reviews(run: Run) -> list[str]:
-    unfinished = {stage.step for stage in run.stages.unfinished().only("step", "run")}
-    ahead = unfinished | reachable(run.plan.forward_edges, unfinished)
-    return [step.name for step in run.plan.steps if step.skippable and step.enabled and step.name in ahead]
 
 
 def _go_on_without_them(run: Run, by: User) -> None:

@@ -7,8 +7,7 @@ from django.db.models import QuerySet
 from django_q.tasks import async_task
 
 from pipeline.errors import InvalidTransition, NotFound
-from pipeline.library.given import KeptSource
-from pipeline.library.sources import add_source
+from pipeline.library.sources import KeptSource, add_source
 from pipeline.models import Artifact, Event, Run, Stage
 from pipeline.wording import suggestion
 

@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypedDict
 
 from django.conf import settings
 
 from pipeline.errors import BadInput
-from pipeline.library.sources import keep
+from pipeline.library.sources import KeptSource, keep
 from pipeline.threads import side_by_side
 from pipeline.web.documents import Document, files_in, read_document, read_file
 from pipeline.web.fetcher import Fetcher, Unreachable
@@ -22,13 +21,6 @@ class GivenSource:
     public: bool
     url: str = ""
     requested_url: str = ""
-
-
-class KeptSource(TypedDict):
-    snapshot_id: int
-    url: str
-    requested_url: str
-    public: bool
 
 
 def kept(sources: Sequence[GivenSource]) -> list[KeptSource]:

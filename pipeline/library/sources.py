@@ -1,12 +1,20 @@
 """Keeps what was read as snapshots, and gives each its id in a project."""
 
 import hashlib
+from typing import TypedDict
 
 from django.db.models import Max
 
 from pipeline.models import Project, Snapshot, Source
 from pipeline.models.connections import in_transaction
 from pipeline.web.documents import Document
+
+
+class KeptSource(TypedDict):
+    snapshot_id: int
+    url: str
+    requested_url: str
+    public: bool
 
 
 @in_transaction

@@ -9,10 +9,9 @@ from django.http import HttpResponse
 from django.urls import reverse
 from django.utils import timezone
 
-from pipeline.actions.controls import stage_to_retry
 from pipeline.actions.editing import editable_names
 from pipeline.actions.exporting import exported_zip
-from pipeline.actions.options import open_moves
+from pipeline.actions.options import open_moves, stage_to_retry
 from pipeline.actions.recipes import recipes, takes_recipes
 from pipeline.admin.base import Request, page, paginate, render
 from pipeline.admin.pages import download
