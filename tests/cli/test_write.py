@@ -89,6 +89,7 @@ def test_a_bad_key_gives_one_message_and_the_run_goes_on_once_it_is_mended(shell
 
 
 def test_an_unwritable_site_gives_one_message_and_loses_nothing(shell, staff):
+    shell("config", "set", "memory.enabled", "false")
     (shell.folder / "blocked").write_text("")
     shell.env["PENSIEVE_SITE_DIR"] = str(shell.folder / "blocked")
 
