@@ -4,13 +4,14 @@ BIN := $(VENV)/bin
 PORT ?= 8000
 CORPUS ?= ../shared/data
 MDX := tests/support/mdx
+PYTEST := $(BIN)/pytest -q -n auto --dist worksteal
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
 # The topic reaches the command as typed, whatever quotes or dollar signs it holds.
 override TOPIC := $(value TOPIC)
 export TOPIC
 
-.PHONY: run sample test lint corpus real-model soak bench bench-article mdx
+.PHONY: run sample test test-slow lint corpus real-model soak bench bench-article mdx
 
 ifeq ($(TOPIC),)
 run: sample
@@ -26,9 +27,12 @@ sample: $(VENV)/installed
 		$(BIN)/pensieve write "How Pensieve checks citations" --offline --no-web --public-source docs
 
 test: $(VENV)/installed-dev mdx
-	$(BIN)/pytest -q -n auto --dist worksteal
+	$(PYTEST) -m 'not (slow or corpus or real_model)'
+
+test-slow: $(VENV)/installed-dev mdx
+	$(PYTEST) -m slow
 ifdef TEST_POSTGRES_URL
-	TEST_DATABASE_URL="$$TEST_POSTGRES_URL" $(BIN)/pytest -q -n auto --dist worksteal -m django_db
+	TEST_DATABASE_URL="$$TEST_POSTGRES_URL" $(PYTEST) -m 'django_db and not (slow or corpus or real_model)'
 endif
 
 lint: $(VENV)/installed-dev

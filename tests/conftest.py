@@ -16,8 +16,10 @@ from tests.support.web_server import WebServer
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """So that `-m django_db` selects every test that should run on PostgreSQL too."""
+    """`-m django_db` selects every test that should run on PostgreSQL too, and `-m slow` those that start programs."""
     for item in items:
+        if {"chromium", "migrated_workspace"} & set(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
         if "newsroom" in item.fixturenames:
             item.add_marker(pytest.mark.django_db(transaction=True))
 
