@@ -24,7 +24,8 @@ endif
 # Only in a workspace that has no run yet.
 sample: $(VENV)/installed
 	@[ "$$($(BIN)/pensieve runs --limit 1 --json)" != "[]" ] || \
-		$(BIN)/pensieve write "How Pensieve checks citations" --offline --no-web --public-source docs
+		$(BIN)/pensieve write "How Pensieve checks citations" --offline --no-web \
+			$(foreach page,citations evidence sources,--public-source docs/$(page).md)
 
 test: $(VENV)/installed-dev mdx
 	$(PYTEST) -m 'not (slow or corpus or real_model)'

@@ -40,8 +40,9 @@ def test_with_no_key_it_says_that_it_is_offline_and_writes_a_preview(shell, repo
 
 def test_the_sample_article_is_written_from_the_manual(shell):
     manual = Path(__file__).parents[2] / "docs"
+    pages = [f"--public-source={manual / page}.md" for page in ("citations", "evidence", "sources")]
 
-    run = shell.json("write", "How Pensieve checks citations", "--offline", "--no-web", "--public-source", manual)
+    run = shell.json("write", "How Pensieve checks citations", "--offline", "--no-web", *pages)
 
     assert (run["status"], run["publication"]["checked"]) == ("completed", True)
 
