@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from difflib import get_close_matches
+from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -103,7 +104,14 @@ def editable_names(run: Run) -> set[str]:
     plan = run.plan
     written = {step.writes for step in plan.steps if not KINDS[step.kind].binding}
     checked = {name for step in plan.steps if step.kind == "format" for name in step.reads[0].names}
-    return written | checked | {TOPIC, *plan.deliverable.names, plan.own_draft.name if plan.own_draft else TOPIC}
+    delivered = set(plan.deliverable.names) - {step.writes for step in plan.steps}
+    return written | checked | delivered | {TOPIC, plan.own_draft.name if plan.own_draft else TOPIC}
+
+
+def schema_of(run: Run, name: str) -> dict[str, Any]:
+    """What an edit of a structured file must keep to."""
+    schema = next((run.plan.output_schema(step) for step in run.plan.steps if step.writes == name), None)
+    return schema or {"type": "object"}
 
 
 def _editable(run: Run, name: str, version: int | None) -> Artifact:
@@ -123,9 +131,8 @@ def _checked_text(run: Run, name: str, text: str) -> str:
     if not name.endswith(".json"):
         Paragraphs(text)  # Refuses what no step could read.
         return text
-    schema = next((run.plan.output_schema(step) for step in run.plan.steps if step.writes == name), None)
     try:
-        return json.dumps(read_output(text, schema or {"type": "object"}), indent=2, ensure_ascii=False)
+        return json.dumps(read_output(text, schema_of(run, name)), indent=2, ensure_ascii=False)
     except InvalidOutput as problem:
         raise BadInput(f"{name} cannot be saved: {problem}.") from None
 
