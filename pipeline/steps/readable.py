@@ -9,12 +9,11 @@ def readable(name: str, text: str, title: str = "") -> str:
     """Any artifact as Markdown."""
     if not name.endswith(".json"):
         return text
-    try:
-        data = json.loads(text)
-    except ValueError:  # A flow may give any text a name that ends in .json.
-        return text
     heading = f"# {' '.join(title.split())}\n\n" if title.strip() else ""
-    return heading + as_markdown(data)
+    try:
+        return heading + as_markdown(json.loads(text))
+    except (ValueError, RecursionError):  # A flow may give any text a name that ends in .json.
+        return text
 
 
 def as_markdown(data: Any, level: int = 2) -> str:

@@ -29,7 +29,7 @@ def test_a_save_over_a_newer_version_shows_both_and_loses_neither(newsroom, as_e
     conflict = as_editor.post(at("edit", run.pk, **FILE), {"text": mine.replace("\n", "\r\n"), "replaces": 1})
     assert conflict.status_code == 409
     assert mine in conflict.text and theirs in conflict.text
-    assert "<del> doubt</del><ins> deny</ins>" in conflict.text
+    assert " <del>doubt</del><ins>deny</ins>" in conflict.text
     assert texts(run) == [ESSAY, theirs]
 
     as_editor.post(at("edit", run.pk, **FILE), {"text": mine, "replaces": 2})
@@ -37,6 +37,14 @@ def test_a_save_over_a_newer_version_shows_both_and_loses_neither(newsroom, as_e
     assert "is now at version 3" in words(stale_restore)
     as_editor.post(at("restore", run.pk, version=1, **FILE), {"replaces": 3})
     assert texts(run) == [ESSAY, theirs, mine, ESSAY]
+
+
+def test_the_report_of_a_check_cannot_be_edited(newsroom, as_editor):
+    as_editor.post(at("check"), {"text": ESSAY})
+    run = newsroom.drive(Run.objects.get())
+    refused = as_editor.post(at("edit", run.pk, file="check.md"), {"text": "All is well.", "replaces": 1})
+    assert "is made by code" in words(refused)
+    assert run.project.artifacts.filter(name="check.md").count() == 1
 
 
 def test_a_refusal_and_a_pause_keep_the_text_in_the_editor(newsroom, as_editor):
@@ -67,7 +75,7 @@ def test_a_locked_paragraph_outlasts_the_agents_and_a_polish_shows_its_changes(n
         (True, []),
         (False, ["negation changed"]),
     ]
-    assert "<ins> do not</ins>" in as_editor.get(at("versions", run.pk, origin="")).text
+    assert " <ins>do not</ins>" in as_editor.get(at("versions", run.pk, origin="")).text
     as_editor.post(at("lock", run.pk, file="final.md"), {"unlock": 2})
     assert not run.project.locked_paragraphs.exists()
 
@@ -101,7 +109,7 @@ def test_a_diff_marks_words_in_any_script():
         each.html
         for each in compare("Sales fell 14% in May.\n価格は下がった", "Sales rose 14% in May.\n価格は上がった")
     )
-    assert marked == "Sales<del> fell</del><ins> rose</ins> 14% in May.\n価格は<del>下</del><ins>上</ins>がった"
+    assert marked == "Sales <del>fell</del><ins>rose</ins> 14% in May.\n価格は<del>下</del><ins>上</ins>がった"
 
 
 @given(*[st.lists(st.sampled_from(["a ", "longer ", "<b>", "。", "語", "\n", "\n\n", "\t"])).map("".join)] * 2)

@@ -41,9 +41,16 @@ def _context(lines: list[str], follows_a_change: bool, precedes_a_change: bool) 
 def _marked(before: Sequence[str], after: Sequence[str]) -> SafeString:
     old, new = (_WORD.findall("".join(lines).rstrip("\n")) for lines in (before, after))
     pairs = _aligned(old, new, _SLIGHT) if min(len(old), len(new)) < _LONGEST else [(old, new)]
-    return SafeString(
-        "".join(escape("".join(now)) if was == now else _tag("del", was) + _tag("ins", now) for was, now in pairs)
-    )
+    return SafeString("".join(_change("".join(was), "".join(now)) for was, now in pairs))
+
+
+def _change(was: str, now: str) -> str:
+    """The space before a changed word stays outside the mark, where it keeps the words apart."""
+    if was == now:
+        return escape(now)
+    if all(side.startswith(" ") and side.strip() for side in (was, now) if side):
+        return f" {_tag('del', was[1:])}{_tag('ins', now[1:])}"
+    return _tag("del", was) + _tag("ins", now)
 
 
 def _aligned(old: list[str], new: list[str], slight: int) -> Iterator[tuple[list[str], list[str]]]:
@@ -61,5 +68,5 @@ def _aligned(old: list[str], new: list[str], slight: int) -> Iterator[tuple[list
         at, to = start + size, new_start + size
 
 
-def _tag(name: str, words: list[str]) -> str:
-    return f"<{name}>{escape(''.join(words))}</{name}>" if words else ""
+def _tag(name: str, words: str) -> str:
+    return f"<{name}>{escape(words)}</{name}>" if words else ""

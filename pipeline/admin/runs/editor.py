@@ -18,6 +18,7 @@ from pipeline.admin.runs.reviews import opinions_of
 from pipeline.admin.runs.texts import blocks_of, markdown_of, paragraphs_of, sources_of
 from pipeline.errors import BadInput
 from pipeline.models import Artifact, Run
+from pipeline.steps.readable import readable
 
 
 class TextForm(forms.Form):
@@ -42,7 +43,7 @@ class EditorPages:
     @action("<int:pk>/proof/", EDIT)
     def proof(self, request: Request, pk: int) -> HttpResponse:
         text = request.POST.get("text", "")[:MAX_DRAFT].replace("\r\n", "\n")
-        markdown = markdown_of(Artifact(name=request.GET.get("file", ""), text=text))
+        markdown = readable(request.GET.get("file", ""), text)
         blocks = blocks_of(markdown, shown_run(pk))
         return render(request, "desk/runs/proof.html", blocks=blocks, words=count_words(markdown))
 
@@ -81,12 +82,15 @@ def _at_the_editor(request: Request, run: Run, file: Artifact, form: TextForm) -
     file = newest_version(run, file.name)
     is_conflict = form.is_bound and form.cleaned_data.get("replaces", file.version) != file.version
     wanted = number_in(request.GET.get("paragraph", ""))
+    theirs = markdown_of(file)
     return {
         "form": form,
         "file": file,
         "text": text,
         "editable": file.name in editing.editable_names(run),
-        "stretches": compare(file.text, text[:MAX_DRAFT]) if is_conflict else None,
+        "stretches": compare(theirs, readable(file.name, text[:MAX_DRAFT])) if is_conflict else None,
+        "theirs": theirs,
+        "schema": editing.schema_of(run, file.name) if file.name.endswith(".json") else None,
         "notes": [note for opinion in opinions_of(file, run) for note in opinion.notes],
         "sources": sources_of(run).values_list("number", "snapshot__title"),
         "start_at": "".join(paragraphs_of(file.text).texts()[wanted - 1 : wanted]) if wanted else "",

@@ -3,6 +3,11 @@
   const [form, text, proof, words, recovered] = ["editor", "text", "proof", "words", "recovered"]
     .map((id) => document.getElementById(id));
   const { replaces, csrfmiddlewaretoken } = form.elements;
+  // A structured file is edited in the fields of `parts.js`, which keeps the text up to date.
+  const pane = () => (text.hidden ? document.getElementById("parts") : text);
+  let box = text;
+  const enter = () => (pane().querySelector("textarea, input, select") ?? text).focus();
+  form.addEventListener("focusin", ({ target }) => target.matches("textarea") && (box = target));
 
   let timer, latest = 0;
   async function preview() {
@@ -18,10 +23,11 @@
     keepInStep();
   }
   function keepInStep() {
-    const share = text.scrollTop / Math.max(1, text.scrollHeight - text.clientHeight);
+    const { scrollTop, scrollHeight, clientHeight } = pane();
+    const share = scrollTop / Math.max(1, scrollHeight - clientHeight);
     proof.scrollTop = share * (proof.scrollHeight - proof.clientHeight);
   }
-  text.addEventListener("scroll", keepInStep);
+  form.addEventListener("scroll", ({ target }) => target === pane() && keepInStep(), true);
   text.addEventListener("input", () => {
     clearTimeout(timer);
     timer = setTimeout(preview, 400);
@@ -43,40 +49,41 @@
     replaces.value = spare.replaces; // If the file has changed since, saving shows the conflict.
     text.value = spare.text;
     recovered.hidden = true;
+    text.dispatchEvent(new Event("editor:replaced"));
     text.dispatchEvent(new Event("input", { bubbles: true }));
-    text.focus();
+    enter();
   });
   document.getElementById("discard").addEventListener("click", () => {
     localStorage.removeItem(key);
     recovered.hidden = true;
-    text.focus();
+    enter();
   });
 
   // Only this way of inserting text can be undone.
   function put(start, end, inserted) {
-    text.focus();
-    text.setSelectionRange(start, end);
+    box.focus();
+    box.setSelectionRange(start, end);
     document.execCommand("insertText", false, inserted);
   }
   function format({ wraps, begins }) {
-    const { selectionStart: start, selectionEnd: end, value } = text;
+    const { selectionStart: start, selectionEnd: end, value } = box;
     if (begins) {
       const from = value.slice(0, start).lastIndexOf("\n") + 1;
       return put(from, end, begins + value.slice(from, end).replace(/\n(?=.)/g, `\n${begins}`));
     }
     const [before, after] = wraps.split("|");
     put(start, end, before + value.slice(start, end) + after);
-    text.setSelectionRange(start + before.length, end + before.length);
+    box.setSelectionRange(start + before.length, end + before.length);
   }
   const tools = [...form.querySelectorAll("[data-wraps], [data-begins]")];
   tools.forEach((tool) => tool.addEventListener("click", () => format(tool.dataset)));
   document.querySelector("#cite form").addEventListener("submit", ({ target }) => {
     target.closest("dialog").close();
-    put(text.selectionEnd, text.selectionEnd, ` ${target.elements.source.value}`);
+    put(box.selectionEnd, box.selectionEnd, ` ${target.elements.source.value}`);
   });
   document.addEventListener("keydown", (event) => {
     if (!(event.ctrlKey || event.metaKey) || event.altKey || event.shiftKey) return;
-    const tool = event.target === text && tools.find((each) => each.dataset.key === event.key);
+    const tool = event.target === box && tools.find((each) => each.dataset.key === event.key);
     if (!tool && event.key !== "s") return;
     event.preventDefault();
     tool ? format(tool.dataset) : form.requestSubmit(document.getElementById("save"));
@@ -85,7 +92,10 @@
   if (!("refused" in form.dataset)) {
     const start = Math.max(0, text.value.indexOf(form.dataset.startAt));
     text.setSelectionRange(start, start);
-    text.focus();
+    enter();
   }
+  const conflict = form.querySelector(".conflict");
+  conflict?.scrollTo(0, conflict.querySelector("del, ins")?.offsetTop - 60);
+  conflict?.focus({ preventScroll: true });
   preview();
 })();
