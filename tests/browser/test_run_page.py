@@ -1,5 +1,6 @@
 """What only a browser can show: live updates, the editor's keys and spare copy, time zones, and remote images."""
 
+import json
 from datetime import UTC, datetime
 
 from django.urls import reverse
@@ -64,6 +65,65 @@ def test_the_editor_loses_no_text(desk, newsroom):
     press(page, "Lock paragraph 2")
     expect(page.get_by_label("Unlock paragraph 2")).to_be_visible()
     assert page.evaluate("Object.keys(localStorage).filter(key => key.startsWith('pensieve'))") == []
+
+
+def test_a_brew_is_edited_part_by_part(desk, newsroom):
+    run = newsroom.run("brew", parameters={"type": "strategy"})
+    brewed = json.loads(run.deliverable().text)
+    page = desk.open("editor", "admin:pipeline_run_edit", run.pk)
+    page.on("dialog", lambda question: question.accept())
+    expect(page.get_by_label("Options 1, Name")).to_be_focused()
+    expect(page.get_by_label("Remove Options 1", exact=True)).to_be_disabled()
+    press(page, "Add to Options")
+    page.keyboard.type('Lease "it" <b>')
+    for pro in ("Dear", "Cheap", "Quick"):
+        press(page, "Add to Options 2, Pros")
+        page.keyboard.type(pro)
+    press(page, "Move Options 2, Pros 3 up")
+    press(page, "Remove Options 2, Pros 1")
+    expect(page.get_by_label("Options 2, Pros 1", exact=True)).to_be_focused()
+    page.keyboard.press("Control+a")
+    page.keyboard.press("Control+b")
+    expect(page.get_by_role("region", name="Preview").locator("li strong")).to_have_text("Quick")
+    desk.photograph(page, "brew-editor")
+
+    edit_artifact(run.pk, "pour.json", json.dumps(brewed | {"tradeoffs": "Money."}), replaces=1, by=operator())
+    page.reload()
+    press(page, "Bring them back")
+    page.keyboard.press("Control+s")
+    expect(page.locator(".conflict del")).to_have_text("Money")
+    assert "409" in desk.errors.pop()
+    page.get_by_label("Tradeoffs").fill("Money.\nAnd time.")
+    press(page, "Save as version 3")
+    expect(page.get_by_text("Saved as version 3.")).to_be_visible()
+    added = {"name": 'Lease "it" <b>', "pros": ["**Quick**", "Cheap"], "cons": []}
+    changes = {"options": [*brewed["options"], added], "tradeoffs": "Money.\nAnd time."}
+    assert json.loads(run.deliverable().text) == brewed | changes
+
+
+def tab_to(page, name):
+    for _ in range(40):
+        page.keyboard.press("Tab")
+        if page.evaluate("name => document.activeElement.innerText?.endsWith(name)", name):
+            return
+    raise AssertionError(f"Tab does not reach {name}")
+
+
+def test_a_waiting_run_is_answered_by_keyboard_alone(desk, newsroom):
+    run = newsroom.run(preset="supervised")
+    page = desk.open("editor", "admin:pipeline_run_change", run.pk)
+    tab_to(page, "Send back")
+    page.keyboard.press("Enter")
+    page.keyboard.type("Shorter, please.")
+    page.keyboard.press("Escape")
+    expect(page.locator("#situation").get_by_role("button", name="Send back")).to_be_focused()
+    page.keyboard.press("Enter")
+    tab_to(page, "Send back")
+    page.keyboard.press("Enter")
+    expect(page.locator("#situation")).to_be_focused()
+    page.keyboard.press("Tab")
+    expect(page.get_by_role("button", name="Pause")).to_be_focused()
+    assert run.events.get(kind="sent_back").reason == "Shorter, please."
 
 
 def test_reading_a_draft_and_setting_its_time(desk, newsroom):

@@ -40,3 +40,16 @@ def test_sources_alone_are_an_answer_and_the_draft_can_leave_with_them(newsroom,
     download = as_editor.get(f"{at}files/markdown/", {"file": "draft.md"})
     assert download["Content-Disposition"] == 'attachment; filename="draft.md"'
     assert f"## Sources\n\n- [S1] {report_title(0)}\n" in download.text
+
+
+def test_a_stop_is_one_sentence_and_a_reviewer_is_quoted_once(newsroom, as_editor):
+    newsroom.model.script("PeerReview", [review(5.5)] * 3)
+    newsroom.model.script("EditorialDecision", [decision("reject")])
+    run = newsroom.run()
+    page = as_editor.get(f"/admin/pipeline/run/{run.pk}/")
+    assert page.context["why"] == "Peer review stopped the run because the score is 5.5 and must be at least 6."
+    assert "<p>Read in full.</p>" in page.text
+
+    page = as_editor.get(f"/admin/pipeline/run/{newsroom.approve(run).pk}/")
+    assert (page.context["headline"], page.context["why"]) == ("Rejected at Editorial gate", "")
+    assert "<p>Weighed with care.</p>" in page.text

@@ -125,7 +125,9 @@ def test_a_brew_reads_as_a_page_and_its_recipe_starts_another(newsroom, as_edito
     run = newsroom.run("brew", parameters={"type": "strategy"})
     overview = as_editor.get(at("change", run.pk))
     assert "<h2" in "".join(overview.context["blocks"])
-    assert '{ "' not in words(as_editor.get(at("file", run.pk)))
+    assert overview.context["why"] == "The result is ready to read, edit or publish."
+    readable = words(as_editor.get(re.search(r'href="([^"]+)">Read the result', overview.text)[1]))
+    assert "Recommendation A few words." in readable and '{ "' not in readable
 
     link = unescape(re.search(r'href="([^"]+)">Start another', overview.text)[1])
     assert f'<option value="{run.pk}" selected>' in as_editor.get(link).text

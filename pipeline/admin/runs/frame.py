@@ -29,7 +29,8 @@ def shown_run(pk: int) -> Run:
 def render_run(request: Request, run: Run, template: str, *, tab: str, **context: Any) -> HttpResponse:
     if "moves" not in context:
         context["moves"] = open_moves(run, request.user)
-    usual: dict[str, Any] = {"title": str(run.project), "help": "editing", "tabs": _tabs(run, tab)}
+    title = str(run.project) if tab == "change" else f"{TABS[tab]}: {run.project}"
+    usual: dict[str, Any] = {"title": title, "help": "editing", "tabs": _tabs(run, tab)}
     return render(request, template, run=run, **usual | context)
 
 

@@ -67,6 +67,7 @@ def _as_it_stands(request: Request, run: Run) -> dict[str, Any]:
     stages = list(run.stages.defer("inputs", "feedback", "feedback_received", "discarded_calls", "metrics"))
     moves, result = open_moves(run, request.user), run.deliverable()
     is_completed = run.status == Run.Status.COMPLETED
+    objections = _objections(run, result, stages)
     return {
         "moves": moves,
         "controls": [(reverse(f"admin:pipeline_run_{each[0]}", args=[run.pk]), *each) for each in CONTROLS],
@@ -75,12 +76,14 @@ def _as_it_stands(request: Request, run: Run) -> dict[str, Any]:
         "tone": situation.TONES.get(run.status, ""),
         "timing": situation.timing(run),
         "no_worker": run.is_under_way and not Worker.objects.alive().exists(),
-        "why": situation.explanation(run),
+        "why": _why(run, stages, result, objections),
         "stages": stages,
         "asking": next((stage.pk for stage in stages if stage.status == Stage.Status.WAITING), ""),
-        "log": [(stage, situation.outcome(stage, run)) for stage in stages],
+        "log": [(stage, situation.outcome(stage, run), situation.account(stage, run)) for stage in stages],
         "result": result,
-        "objections": _objections(run, result, stages),
+        "objections": objections,
+        "is_structured": result and result.name.endswith(".json"),
+        "larger_budget": run.budget_usd * 2,
         "polished": len(changes_in(result)) if result else 0,
         "outdated": [] if run.is_under_way else _outdated(run, result),
         "recipe": is_completed and takes_recipes(run.plan) and recipes(pk=run.pk),
@@ -116,12 +119,27 @@ def _text(run: Run, result: Artifact | None, stages: Sequence[Stage]) -> dict[st
 
 def _objections(run: Run, result: Artifact | None, stages: Sequence[Stage]) -> list[Opinion]:
     """What an editor who is asked for an answer should read first. After a publication, it is the audit."""
-    if not result or not (run.status == Run.Status.NEEDS_EDITOR or (run.has_ended and run.publication_id)):
+    if not result or not (run.status == Run.Status.NEEDS_EDITOR or run.has_ended):
         return []
-    waiting = {stage.pk for stage in stages if stage.status == Stage.Status.WAITING}
     opinions = [each for each in opinions_of(result, run) if not each.review.person]
-    audits = sorted((each for each in opinions if each.is_audit), key=lambda each: each.review.pk)
+    opinions.sort(key=lambda each: each.review.pk)
+    if run.status == Run.Status.REJECTED and not run.publication_id:
+        return [each for each in opinions if each.review.stage == situation.rejecting(stages)]
+    if run.has_ended and not run.publication_id:
+        return opinions[-1:]
+    waiting = {stage.pk for stage in stages if stage.status == Stage.Status.WAITING}
+    audits = [each for each in opinions if each.is_audit]
     return [each for each in opinions if each.review.stage_id in waiting] or audits[-1:]
+
+
+def _why(run: Run, stages: Sequence[Stage], result: Artifact | None, objections: Sequence[Opinion]) -> str:
+    """A reviewer's words stand under the reviewer's name, and only there."""
+    if run.status == Run.Status.REJECTED and any(each.review.stage.message == run.message for each in objections):
+        return ""
+    why = situation.explanation(run, stages, result)
+    for opinion in objections:
+        why = why.removesuffix(opinion.review.summary).rstrip()
+    return why
 
 
 def _outdated(run: Run, result: Artifact | None) -> list[tuple[str, str, str]]:

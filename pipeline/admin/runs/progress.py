@@ -31,6 +31,8 @@ def progress_of(run: Run, stages: Sequence[Stage]) -> dict[str, Any]:
 
     return {
         "pictures": [picture(part) for part in _parts(run.plan)],
+        "has_gates": any(step.gate for step in run.plan.steps),
+        "has_loops": any(edge.limit for edge in run.plan.edges),
         "steps": len(steps),
         "steps_done": sum(step in latest and latest[step].status in FINISHED for step in steps),
     }

@@ -5,9 +5,12 @@ from collections.abc import Sequence
 from django.utils import timezone
 from django.utils.formats import date_format
 
+from pipeline.engine.moves import facts_for
 from pipeline.flows.describing import title_of
-from pipeline.flows.routing import Halt
-from pipeline.models import Run, Stage
+from pipeline.flows.needs import needs_sentence
+from pipeline.flows.routing import Halt, gate_shortfalls
+from pipeline.flows.stops import stop_message
+from pipeline.models import Artifact, Run, Stage
 
 Status = Run.Status
 HALTS: dict[str, str] = {
@@ -41,18 +44,41 @@ def headline(run: Run, stages: Sequence[Stage]) -> str:
         return f"{'Cancelling' if run.stop_as == Status.CANCELLED else 'Pausing'} once the work in flight is saved"
     if run.is_under_way:
         return f"{working} at work" if (working := _steps(stages, Stage.Status.RUNNING)) else "Starting"
+    if run.status == Status.REJECTED and (stage := rejecting(stages)):
+        return f"Rejected at {title_of(stage.step)}"
+    if run.status == Status.COMPLETED and (post := run.publication) and not post.offline:
+        return title_of(post.status)
     coming = _steps(stages, Stage.Status.QUEUED)
     is_begun = any(stage.iterations for stage in stages if stage.status == Stage.Status.QUEUED)
     where = "between iterations of" if is_begun else "before"
     return f"Paused {where} {coming}" if run.status == Status.PAUSED and coming else title_of(run.status)
 
 
-def explanation(run: Run) -> str:
+def rejecting(stages: Sequence[Stage]) -> Stage | None:
+    return next((stage for stage in stages if stage.verdict == Stage.Verdict.DISCARDED), None)
+
+
+def explanation(run: Run, stages: Sequence[Stage], result: Artifact | None) -> str:
     """What the headline and the time of publication leave unsaid."""
     if run.status == Status.COMPLETED and (post := run.publication):
         return f"The preview of “{post.title}” is ready." if post.offline else f"“{post.title}” is {post.status}."
+    if run.status == Status.COMPLETED and result and run.plan.listed:
+        return f"The {'result' if result.name.endswith('.json') else 'text'} is ready to read, edit or publish."
     is_said = run.halt_reason in (Halt.SCHEDULED, Halt.APPROVAL) or run.message.startswith("Next: ")
-    return "" if is_said else run.message
+    if is_said:
+        return ""
+    return next((account(stage, run) for stage in stages if stage.message == run.message), run.message)
+
+
+def account(stage: Stage, run: Run) -> str:
+    """A stage's message, with a gate's refusal put plainly."""
+    if stage.status != Stage.Status.WAITING or stage.verdict != Stage.Verdict.FAIL:
+        return stage.message
+    step, facts = run.plan.step(stage.step), facts_for(run, stage)
+    needs = needs_sentence(gate_shortfalls(step, facts))
+    if not needs or needs not in stage.message:
+        return stage.message
+    return stop_message(step, facts, stage.message.partition(needs)[2].strip())
 
 
 def outcome(stage: Stage, run: Run) -> str:

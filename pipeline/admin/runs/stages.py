@@ -8,9 +8,10 @@ from django.http import HttpResponse
 
 from pipeline.admin.base import Request, page, paginate
 from pipeline.admin.runs.frame import render_run, shown_run
-from pipeline.admin.runs.situation import outcome
-from pipeline.flows.describing import gate_words
+from pipeline.admin.runs.situation import account, outcome
+from pipeline.engine.moves import facts_for
 from pipeline.flows.flow import EPILOGUE
+from pipeline.flows.needs import need
 from pipeline.models import Call, Run
 
 VIEW_STAGE = "pipeline.view_stage"
@@ -23,6 +24,7 @@ class StagePages:
         shown, files = run.stages.get(pk=stage), run.project.artifacts.only("project", "name", "version")
         read = [*shown.inputs.get("artifacts", []), shown.inputs.get("previous"), shown.inputs.get("topic")]
         may_redo = not run.is_under_way and run.status != Run.Status.REJECTED and shown.step != EPILOGUE
+        facts = facts_for(run, shown)
         return render_run(
             request,
             run,
@@ -30,7 +32,8 @@ class StagePages:
             tab="change",
             stage=shown,
             outcome=outcome(shown, run),
-            gate=gate_words(run.plan, run.plan.step(shown.step)),
+            account=account(shown, run),
+            gate=[(need(each, facts), each.holds(facts)) for each in run.plan.step(shown.step).gate],
             passages=[each for kind in ("identity", "topics") for each in shown.inputs.get("memory", {}).get(kind, ())],
             metrics=sorted(shown.metrics.items()),
             read=files.filter(pk__in=[each for each in read if each]).order_by("pk"),

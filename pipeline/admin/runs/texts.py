@@ -16,6 +16,7 @@ from publishing.errors import BadArticle
 from publishing.html import render, render_blocks
 
 OPENING = 5000  # Characters.
+SHOWN_WHOLE = 1200  # Any more would push the stages off the page.
 _SECTION = re.compile(r"(?<=\n\n)(?=## )")
 
 
@@ -49,7 +50,7 @@ def opening_of(file: Artifact, run: Run) -> tuple[list[SafeString], bool]:
     """Its first paragraphs, and whether there is more."""
     markdown = markdown_of(file)
     if len(markdown) <= OPENING:
-        return blocks_of(markdown, run), False
+        return blocks_of(markdown, run), len(markdown) > SHOWN_WHOLE
     blocks = blocks_of(markdown[:OPENING].rpartition("\n")[0] or markdown[:OPENING], run)
     return [block for block in blocks if not block.startswith("<section")], True
 

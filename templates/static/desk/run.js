@@ -1,4 +1,4 @@
-// The pages of one run.
+// The pages of one run, and the backlog.
 (() => {
   // The text being written follows its end, unless the reader has scrolled away from it.
   const left = new WeakSet();
@@ -14,7 +14,16 @@
   follow();
 
   const current = document.querySelector(".file-list [aria-current]");
-  current?.parentElement.scrollTo(current.offsetLeft - 120, current.offsetTop - 240);
+  current?.parentElement.scrollTo(0, current.offsetTop - 240);
+
+  // A button loads the page anew, and the keyboard goes on from the part that `data-returns-to` names, or that button.
+  const place = `pensieve-focus${location.pathname}`;
+  document.addEventListener("submit", ({ target, submitter }) => {
+    const marked = target.closest("[data-returns-to]");
+    if (marked) sessionStorage.setItem(place, marked.dataset.returnsTo || submitter.id);
+  });
+  document.getElementById(sessionStorage.getItem(place))?.focus();
+  sessionStorage.removeItem(place);
 
   // The editor's spare copy has served once the text that it sent is saved.
   const saved = document.querySelector("[data-saved]");
