@@ -10,7 +10,8 @@ from memory.recollection import Passage
 from pipeline.llm.messages import UserTurn
 from pipeline.models import Source
 
-_MARKERS = re.compile(r"<(?=\s*/?\s*(?:brief|editor_note|source_text|artifact|feedback|topic_note)\b)", re.IGNORECASE)
+_TAGS = "brief|editor_note|sources|source_text|artifact|feedback|topic_note"
+_MARKERS = re.compile(rf"<(?=\s*/?\s*(?:{_TAGS})\b)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -37,39 +38,52 @@ class Briefing:
     own_excerpts: Sequence[Excerpt] = ()
     instruction: str = ""
     has_siblings: bool = False
+    recurs: bool = False  # A later call is likely to begin with the same brief, notes and list of sources.
 
     def as_turn(self) -> UserTurn:
-        common = [
+        listed = [each.source for each in self.excerpts if not each.passages]
+        opening = [
             *([marked("brief", self.brief)] if self.brief else []),
             *map(present_note, self.topic_notes),
-            *map(present_excerpt, self.excerpts),
+            *([marked("sources", "\n".join(map(_listing, listed)))] if listed else []),
+        ]
+        common = [
+            *opening,
+            *(present_excerpt(each) for each in self.excerpts if each.passages),
             *(marked("artifact", text, name=name) for name, text in self.artifacts.items()),
             *(marked("feedback", each.text, sender=each.sender) for each in self.feedback),
             *(marked("editor_note", note) for note in self.editor_notes),
         ]
-        own = [*map(present_excerpt, self.own_excerpts), self.instruction]
-        if self.has_siblings:
-            # Siblings that share only their system prompt still need a block on which to mark the cache.
-            return UserTurn(shared="\n\n".join(common) or "Your material follows.", text="\n\n".join(own))
-        return UserTurn(text="\n\n".join([*common, *own]).strip())
+        own = [present_excerpt(each, is_listed=each.source in listed) for each in self.own_excerpts]
+        cached = common if self.has_siblings else opening if self.recurs else []
+        # Siblings that share only their system prompt still need a block on which to mark the cache.
+        shared = "\n\n".join(cached) or ("Your material follows." if self.has_siblings else "")
+        return UserTurn(shared=shared, text="\n\n".join([*common[len(cached) :], *own, self.instruction]).strip())
 
 
 def present_note(note: Passage) -> str:
     return marked("topic_note", note.text, title=note.title)
 
 
-def present_excerpt(excerpt: Excerpt) -> str:
-    source, snapshot = excerpt.source, excerpt.source.snapshot
-    return marked(
-        "source_text",
-        "\n\n".join(excerpt.passages),
-        id=source.cite_id,
-        title=snapshot.title[:300],
-        publisher=snapshot.publisher[:100],
-        site=urlsplit(source.url).hostname or "",
-        published=snapshot.published,
-        kind=snapshot.kind if source.url else "supplied by the editor",
-    )
+def present_excerpt(excerpt: Excerpt, *, is_listed: bool = False) -> str:
+    details = {} if is_listed else _details(excerpt.source)
+    return marked("source_text", "\n\n".join(excerpt.passages), id=excerpt.source.cite_id, **details)
+
+
+def _listing(source: Source) -> str:
+    return " ".join(" | ".join(filter(None, [source.cite_id, *_details(source).values()])).split())
+
+
+def _details(source: Source) -> dict[str, str]:
+    snapshot = source.snapshot
+    kind = snapshot.kind if source.url else "supplied by the editor"
+    return {
+        "title": snapshot.title[:300],
+        "publisher": snapshot.publisher[:100],
+        "site": urlsplit(source.url).hostname or "",
+        "published": snapshot.published,
+        "kind": "" if kind == "html" else kind,  # A site implies a web page.
+    }
 
 
 def marked(tag: str, text: str, **attributes: str) -> str:

@@ -7,6 +7,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from memory.prompts import cellar_block, identity_section
 from memory.recollection import Recollection
+from pipeline.agents.briefing import Briefing
 from pipeline.errors import BadInput
 from pipeline.flows.flow import Flow
 from pipeline.flows.templates import joined
@@ -23,9 +24,10 @@ def own_prompt(flow: Flow, name: str) -> str:
         raise BadInput(f"The prompt {name} cannot be filled in: {error}. Mend it, and start a new run.") from None
 
 
-def system_prompt(own: str, memory: Recollection, today: date, constraints: str) -> str:
+def system_prompt(own: str, briefing: Briefing, memory: Recollection, today: date, constraints: str) -> str:
     """The Cellar, the agent's own prompt, the author's voice, and then what holds for every agent."""
-    rules = HOUSE_RULES.render(today=f"{today.day} {today:%B %Y}", constraints=constraints, memory=memory)
+    day = f"{today.day} {today:%B %Y}"
+    rules = HOUSE_RULES.render(today=day, constraints=constraints, briefing=briefing, memory=memory)
     parts = [cellar_block(memory.cellar), own, identity_section(memory), rules]
     return "\n\n".join(part.strip() for part in parts if part)
 

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Sequence
 from importlib.resources import files
 from typing import Any, get_args
 
-from pydantic import BaseModel, ValidationError, field_validator
+from pydantic import BaseModel, ValidationError, field_validator, model_validator
 
 from pipeline.citations.questions import Answer, Derivation, Excerpt, JudgeVerdict, Operation, Question, Reference
 
 JUDGE_PROMPT = files(__package__).joinpath("judge.md").read_text(encoding="utf-8")
 
-_MARKER = re.compile(r"<(?=\s*/?\s*(?:sources?|claims?|before|text)\b)", re.IGNORECASE)
+_MARKER = re.compile(r"<(?=\s*/?\s*(?:sources?|claims?)\b)", re.IGNORECASE)
 _REFERENCE = re.compile(r"\[?(?:(.+):)?\s*(\d{1,9})\]?")
 
 
@@ -40,7 +40,11 @@ _VERDICT = _record(
 )
 ANSWER_SCHEMA: dict[str, Any] = {
     "title": "Verdicts",
-    **_record(verdicts=_list_of(_VERDICT), opinion=_list_of({"type": "integer"}), optional=["opinion"]),
+    **_record(
+        verdicts=_list_of({"anyOf": [{"type": "string"}, _VERDICT]}),
+        opinion=_list_of({"type": "integer"}),
+        optional=["opinion"],
+    ),
 }
 
 
@@ -50,6 +54,15 @@ class _Verdict(BaseModel):
     derived: list[Derivation] = []
     note: str = ""
     verdict: JudgeVerdict
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_a_line(cls, given: object) -> object:
+        """A line takes a model less than half as long to write as a record."""
+        if not isinstance(given, str):
+            return given
+        claim, *rest = given.replace(",", " ").split() or [""]
+        return {"claim": claim.rstrip(".:"), "evidence": rest[:-1], "verdict": "".join(rest[-1:])}
 
     @field_validator("verdict", mode="before")
     @classmethod
@@ -71,8 +84,11 @@ def present(batch: Sequence[Question]) -> str:
     excerpts = {excerpt.source: excerpt for question in batch for excerpt in question.excerpts}
     shown = _shown(batch)
     sources = [_source(excerpt, shown[source]) for source, excerpt in excerpts.items()]
-    claims = [_claim(number, question) for number, question in enumerate(batch, 1)]
-    return "\n\n".join([*sources, *claims, f"Give one verdict for each claim, from 1 to {len(batch)}."])
+    above = ["", *(question.claim for question in batch)]
+    claims = "\n".join(_claim(number, question, above[number - 1]) for number, question in enumerate(batch, 1))
+    return "\n\n".join(
+        [*sources, f"<claims>\n{claims}\n</claims>", f"Give one verdict for each claim, from 1 to {len(batch)}."]
+    )
 
 
 def read_answers(batch: Sequence[Question], data: object) -> list[Answer]:
@@ -105,10 +121,10 @@ def _source(excerpt: Excerpt, sentences: dict[int, str]) -> str:
     return "\n".join([f"<source {attributes}>", *lines, "</source>"])
 
 
-def _claim(number: int, question: Question) -> str:
-    cites = " ".join(excerpt.source for excerpt in question.excerpts) or "nothing"
-    before = f"<before>{_inert(question.context)}</before>\n" if question.context else ""
-    return f'<claim number="{number}" cites="{cites}">\n{before}<text>{_inert(question.claim)}</text>\n</claim>'
+def _claim(number: int, question: Question, above: str) -> str:
+    cites = " ".join(excerpt.source for excerpt in question.excerpts) or "none"
+    before = "" if question.follows(above) else f"Before: {_inert(question.context) or '(nothing)'}\n"
+    return f"{before}{number} [{cites}] {_inert(question.claim)}"
 
 
 def _inert(text: str) -> str:

@@ -59,6 +59,12 @@ def _ask(assignment: Assignment, schema: Json | None) -> Answer:
     return fitted(ask, assignment.sources, assignment.number("evidence_words"))[0]
 
 
+def _may_review_again(assignment: Assignment) -> bool:
+    """A reviewer who may send work back more than once is expected to do so."""
+    edges = assignment.flow.edges_from(assignment.step.name)
+    return assignment.step.reviews and any(edge.backward and edge.limit != 1 for edge in edges)
+
+
 def _check(answer: Any) -> None:
     text = answer if isinstance(answer, str) else answer.get(TEXT)
     if isinstance(text, str):
@@ -74,7 +80,8 @@ def _briefing(assignment: Assignment, words: int) -> Briefing:
     if assignment.previous:
         artifacts["your previous answer"] = assignment.previous.text
     if not words:
-        return assignment.briefing(artifacts=artifacts, excerpts=[Excerpt(source) for source in assignment.sources])
+        listed = [Excerpt(source) for source in assignment.sources]
+        return assignment.briefing(artifacts=artifacts, excerpts=listed, recurs=_may_review_again(assignment))
     cited = [line for each in assignment.inputs for line in each.text.splitlines() if "[S" in line]
     queries = [assignment.brief, *assignment.queries, *cited[:MOST_QUERIES]]
     return assignment.briefing(artifacts=artifacts, excerpts=excerpts(assignment.sources, queries, words))

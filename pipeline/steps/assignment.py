@@ -68,7 +68,8 @@ class Assignment:
 
     def ask(self, task: Task, prompt: str = "") -> Answer:
         """With the step's prompt for that task, unless another is given."""
-        system = system_prompt(prompt or self.prompt(task.name), self.memory, self.today, self.program.constraints)
+        own = prompt or self.prompt(task.name)
+        system = system_prompt(own, task.briefing, self.memory, self.today, self.program.constraints)
         return self.agent.ask(replace(task, max_turns=self.step.max_turns), system)
 
     @property

@@ -19,7 +19,11 @@ MOST_READ_AHEAD = 50  # The audit's cache holds no more.
 def excerpts(sources: Sequence[Source], queries: Sequence[str], words: int, *, broad: bool = True) -> list[Excerpt]:
     texts = {source.cite_id: source.readable_text for source in sources}
     passages = choose_passages(texts, queries, words=words, broad=broad)
-    return [Excerpt(source, passages[source.cite_id]) for source in sources if source.cite_id in passages]
+    return [
+        Excerpt(source, [text.removeprefix(f"{source.snapshot.title}\n") for text in passages[source.cite_id]])
+        for source in sources
+        if source.cite_id in passages
+    ]
 
 
 def numbered(shown: Sequence[Excerpt]) -> list[Excerpt]:

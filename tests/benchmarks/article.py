@@ -19,6 +19,7 @@ TOKENS = {
     "cache_read_tokens": ("cache_read_input_tokens", 0.1),
     "output_tokens": ("output_tokens", 10),
 }  # Each with its name in the API, and its dollars a million.
+FAIR = {"words": 2000, "claims": 40, "sources_cited": 8, "revisions": 1}
 # The peers' clocks start after their imports, so the command is started in the same way.
 LAUNCHER = """#!{python}
 import pathlib, time
@@ -97,7 +98,10 @@ def main():
         "--seed", type=int, default=0, help="decides which pages are found and which paragraphs faulted"
     )
     known, others = parser.parse_known_args()
-    print(json.dumps(measure(*others, **vars(known), verbose=True)))
+    result = measure(*others, **vars(known), verbose=True)
+    print(json.dumps(result))
+    if "--flow" not in others and (short := [name for name, least in FAIR.items() if (result[name] or 0) < least]):
+        sys.exit(f"Not comparable with the peers' article: too few {', '.join(short)}.")
 
 
 if __name__ == "__main__":

@@ -124,9 +124,7 @@ class Writers:
 
     def _verdicts(self, asked, rng, turn):
         each = verdicts(asked)["verdicts"]
-        judged = [
-            {key: verdict[key] for key in ("claim", "evidence", "verdict")} for verdict in each if verdict["evidence"]
-        ]
+        judged = [f"{one['claim']} {' '.join(one['evidence'])} {one['verdict']}" for one in each if one["evidence"]]
         return {"verdicts": judged, "opinion": [verdict["claim"] for verdict in each if not verdict["evidence"]]}
 
     def _peerreview(self, asked, rng, turn):
@@ -213,7 +211,7 @@ def remark(rng):
 def facts_in(text):
     """Only what the prompt shows can be cited."""
     names = ("body", "measure", "went", "figure", "place", "year", "cause")
-    sources = re.findall(r'<source_text id="(S\d+)"[^>]*[^/]>\n(.*?)\n</source_text>', text, re.DOTALL)
+    sources = re.findall(r'<source_text id="(S\d+)"[^>]*>\n(.*?)\n</source_text>', text, re.DOTALL)
     return [
         dict(zip(names, found, strict=True), cite=cite)
         for cite, passages in sources

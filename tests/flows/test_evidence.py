@@ -19,7 +19,7 @@ from pipeline.models import ClaimCheck, Run
 from pipeline.reports.result import CheckOut
 from tests.support.library import facts, report_title
 from tests.support.newsroom import memo
-from tests.support.staff import in_own_words, verdicts
+from tests.support.staff import claims_in, in_own_words, verdicts
 
 FLOW = """
 name: audited
@@ -137,7 +137,7 @@ def test_only_what_changed_is_judged_again_and_a_typo_not_at_all(newsroom):
     assert judged(newsroom) > 1
     assert calls_after_editing("megawat ", "megawatt ") == 0
     assert calls_after_editing(sentences[7], sentences[7].replace("indeed", "in fact")) == 1
-    assert newsroom.model.asked["Verdicts"][-1].prompt.count("<claim ") == 2  # It is the next one's context.
+    assert len(claims_in(newsroom.model.asked["Verdicts"][-1])) == 2  # It is the next one's context.
 
 
 def test_the_fact_check_finds_what_would_carry_or_contradicts_a_claim(newsroom):

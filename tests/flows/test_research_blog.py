@@ -12,6 +12,7 @@ from tests.support import mdx
 from tests.support.library import facts, pages
 from tests.support.newsroom import memo, steps, verdicts_of
 from tests.support.staff import (
+    claims_in,
     cut,
     decision,
     edits,
@@ -326,8 +327,9 @@ def test_sections_are_revised_side_by_side_unless_the_whole_is_at_fault(newsroom
 
 def test_a_claim_is_never_faulted_on_its_gist_alone(newsroom):
     def needs_to_see_more(asked):
-        claims, sentences = asked.prompt.count("<claim "), len(re.findall(r"^\d+ ", asked.prompt, re.MULTILINE))
-        looks[sentences > 0 and "3001 " in asked.prompt.partition("<claim ")[2]].append(sentences / claims)
+        shown, _, listed = asked.prompt.partition("<claims>")
+        claims, sentences = len(claims_in(asked)), len(re.findall(r"^\d+ ", shown, re.MULTILINE))
+        looks[sentences > 0 and "3001 " in listed].append(sentences / claims)
         return verdicts(asked, lambda claim: "partial" if "3001 " in claim and claims > 1 else "supported")
 
     looks = {True: [], False: []}

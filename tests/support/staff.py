@@ -26,7 +26,7 @@ def role_of(asked):
 
 
 def shown_sentences(asked):
-    blocks = re.findall(r'<source_text id="(S\d+)"[^>]*[^/]>\n(.*?)\n</source_text>', asked.prompt, re.DOTALL)
+    blocks = re.findall(r'<source_text id="(S\d+)"[^>]*>\n(.*?)\n</source_text>', asked.prompt, re.DOTALL)
     found = ((cite, re.findall(r"[A-Z][^.\n]{60,}\.(?=\s|$)", text)) for cite, text in blocks)
     retold = (f"{in_own_words(sentence[:-1])} [{cite}]." for cite, sentences in found for sentence in sentences)
     return list(dict.fromkeys(retold))
@@ -83,6 +83,10 @@ def cut(words):
     return answer
 
 
+def claims_in(asked):
+    return re.findall(r"^(\d+) \[([^]]*)\] (.*)", asked.prompt.partition("<claims>")[2], re.MULTILINE)
+
+
 def verdicts(asked, verdict=lambda claim: "supported"):
     """Points at the shown sentence that is most like each claim, and by default believes it whatever it says."""
     shown = {
@@ -90,10 +94,11 @@ def verdicts(asked, verdict=lambda claim: "supported"):
         for source, text in re.findall(r'<source id="(\S+)"[^>]*>\n(.*?)\n</source>', asked.prompt, re.DOTALL)
     }
     answers = []
-    for number, cites, claim in re.findall(r'number="(\d+)" cites="([^"]*)">.*?<text>(.*?)</text>', asked.prompt, re.S):
+    for number, cites, claim in claims_in(asked):
         source = cites.split()[0]
         words = set(re.findall(r"\w+", claim))
-        likeness = {at: len(words & set(re.findall(r"\w+", text))) for at, text in shown.get(source, {}).items()}
+        common = {at: words & set(re.findall(r"\w+", text)) for at, text in shown.get(source, {}).items()}
+        likeness = {at: len(both) + 3 * sum(map(str.isdigit, both)) for at, both in common.items()}
         evidence = [f"{source}:{max(likeness, key=likeness.get)}"] if likeness else []
         said = verdict(claim) if evidence else "opinion"
         answers.append({"claim": int(number), "evidence": evidence, "derived": [], "note": "", "verdict": said})

@@ -74,10 +74,11 @@ def _plan_queries(assignment: Assignment) -> tuple[list[str], str]:
         hides_notes = has_private and "notes" in assignment.step.prompts
         artifacts["research so far"] = "\n".join(assignment.queries) if hides_notes else assignment.previous.text
     instruction = "" if assignment.web.search_services else "No search engine is available: these are all the sources."
+    has_rounds = bool(assignment.web.search_services) and assignment.step.iterations > 1
 
     def ask(words: int) -> Queries:
         briefing = assignment.briefing(
-            excerpts=_glimpse(assignment, words), artifacts=artifacts, instruction=instruction
+            excerpts=_glimpse(assignment, words), artifacts=artifacts, instruction=instruction, recurs=has_rounds
         )
         task = Task("queries", briefing, Queries.model_json_schema(), max_tokens=4000)
         return Queries(**assignment.ask(task).data)

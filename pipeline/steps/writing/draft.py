@@ -109,8 +109,9 @@ def _write_whole(assignment: Assignment, plan: ArticlePlan, planned_from: Sequen
 
 
 def _write_sections(assignment: Assignment, plan: ArticlePlan, planned_from: Sequence[Excerpt], words: int) -> str:
-    common = replace(_briefing(assignment, (), plan), has_siblings=len(plan.sections) > 1)
     dealt = by_number(planned_from, {number for section in plan.sections for number in section.passages})
+    listed = [Excerpt(each.source) for each in dealt]
+    common = replace(_briefing(assignment, (), plan), excerpts=listed, has_siblings=len(plan.sections) > 1)
     share = words // min(len(plan.sections), MOST_SHARES)
     live = LiveText(assignment, len(plan.sections))
 
@@ -121,12 +122,13 @@ def _write_sections(assignment: Assignment, plan: ArticlePlan, planned_from: Seq
         own = by_number(planned_from, section.passages)
         room = share - sum(count_words(text) for each in own for text in each.passages)
         further = excerpts(assignment.sources, [_subject(section)], max(room, share // 5), broad=False)
-        return joined(own, beyond(further, dealt) or ([] if own else further))
+        unwanted = dealt if room > share / 2 else planned_from  # What the plan left out, only to one that is short.
+        return joined(own, beyond(further, unwanted) or ([] if own else further))
 
     def write(index: int) -> str:
         section = plan.sections[index]
         place = f"Write section {index + 1} of {len(plan.sections)}, “{section.heading or 'the opening'}”"
-        instruction = f"{place}, in about {section.words} words. Its point: {section.point}"
+        instruction = f"{place}, in about {section.words} words."
         briefing = replace(common, own_excerpts=evidence(section), instruction=instruction)
         return _under_heading(section, _prose(assignment, "section", briefing, live.part(index)))
 

@@ -1,5 +1,6 @@
 """Revision by edits: of a step's own last text, or of the draft that a `revise` step reads."""
 
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -11,7 +12,7 @@ from pipeline.library.sentences import split_sentences
 from pipeline.llm.messages import Json
 from pipeline.models import Artifact
 from pipeline.steps.assignment import Assignment, Outcome
-from pipeline.steps.excerpts import excerpts, fitted
+from pipeline.steps.excerpts import FEWEST_WORDS, excerpts, fitted
 from pipeline.steps.schemas import Edit
 from pipeline.steps.tools.toolbox import tools_for
 from pipeline.steps.writing.editing import EditableText, Edited, edit, style_breaches, tidied
@@ -20,7 +21,7 @@ from pipeline.threads import side_by_side
 from pipeline.wording import counted
 
 MOST_POINTS = 20
-WORDS_A_PARAGRAPH = 400  # Of evidence, for each one that was faulted.
+WORDS_A_SENTENCE = 100  # Of evidence, for each sentence of a paragraph that was faulted.
 YOUR_SHARE = (
     "Colleagues are mending the other parts at this moment, from the same feedback. Yours are ¶{first} to ¶{last}: "
     "give edits for those alone. Where a point spans parts, do the part of it that falls in yours."
@@ -85,14 +86,18 @@ def revise_by_sections(assignment: Assignment, draft: Artifact) -> Edited:
         return revise(assignment, draft, assignment.prompt("revise"))
     assignment.report(f"Revising {len(shares)} parts")
     texts = editable.paragraphs.texts()
-    common = assignment.briefing(artifacts={each.name: each.text for each in assignment.inputs}, has_siblings=True)
+    cited = set(re.findall(r"\bS\d+\b", draft.text))
+    common = assignment.briefing(
+        excerpts=[Excerpt(source) for source in assignment.sources if source.cite_id in cited],
+        artifacts={each.name: each.text for each in assignment.inputs},
+        has_siblings=True,
+    )
 
     def mend(share: Share) -> list[Edit]:
         def ask(words: int) -> Any:
             queries = [sentence for number in share.faulted for sentence in split_sentences(texts[number - 1])]
-            evidence = excerpts(
-                assignment.sources, queries, min(words, WORDS_A_PARAGRAPH * len(share.faulted)), broad=False
-            )
+            wanted = max(WORDS_A_SENTENCE * len(queries), FEWEST_WORDS)
+            evidence = excerpts(assignment.sources, queries, min(words, wanted), broad=False)
             told = YOUR_SHARE.format(first=share.paragraphs[0], last=share.paragraphs[-1])
             return editable.ask(replace(common, own_excerpts=evidence, instruction=told), own=share.paragraphs)
 

@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from memory.words import count_words
 from pipeline.agents.briefing import Feedback
 from pipeline.steps.paragraphs import Paragraphs
 
 MOST_SHARES = 8
+WORDS_WORTH_A_CALL = 200
 _NAMED = re.compile(r"(?:¶|\b[Pp]aragraphs?:? )(\d{1,6})")
 _OF_THE_WHOLE = re.compile(r"^\W*paragraph: null", re.MULTILINE)
 
@@ -29,13 +31,25 @@ def shares_of(paragraphs: Paragraphs, feedback: Sequence[Feedback]) -> list[Shar
     sections = [range(start, end) for start, end in pairwise([*starts, len(paragraphs) + 1])]
     shares = [Share(section, held) for section in sections if (held := [each for each in faulted if each in section])]
     shares = [part for share in shares for part in _halved(share)]
-    while len(shares) > MOST_SHARES:
-        at = min(range(len(shares) - 1), key=lambda at: len(shares[at].faulted) + len(shares[at + 1].faulted))
-        first, second = shares[at : at + 2]
-        shares[at : at + 2] = [
-            Share(range(first.paragraphs.start, second.paragraphs.stop), [*first.faulted, *second.faulted])
-        ]
+    shares = _merged(shares, [count_words(text) for text in paragraphs.texts()])
     return shares if len(shares) > 1 else []
+
+
+def _merged(shares: list[Share], words: Sequence[int]) -> list[Share]:
+    """Each agent is paid to read the whole draft, so neighbours with little to write go to one."""
+
+    def to_write(*some: Share) -> int:
+        return sum(words[number - 1] for share in some for number in share.faulted)
+
+    most = max([WORDS_WORTH_A_CALL, *map(to_write, shares)])
+    while len(shares) > 2:
+        at = min(range(len(shares) - 1), key=lambda at: to_write(*shares[at : at + 2]))
+        first, second = shares[at : at + 2]
+        if len(shares) <= MOST_SHARES and to_write(first, second) > most:
+            break
+        both = Share(range(first.paragraphs.start, second.paragraphs.stop), [*first.faulted, *second.faulted])
+        shares = [*shares[:at], both, *shares[at + 2 :]]
+    return shares
 
 
 def _halved(share: Share) -> list[Share]:
