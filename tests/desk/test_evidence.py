@@ -14,6 +14,7 @@ from tests.flows.test_evidence import told
 from tests.support.library import facts, report_text
 from tests.support.model_server import Say
 from tests.support.newsroom import memo
+from tests.support.staff import claims_in
 
 FLOW = """
 name: audited
@@ -82,7 +83,7 @@ class View:
 
 
 def judged(newsroom):
-    return sum(asked.prompt.count("<text>") for asked in newsroom.model.asked["Verdicts"])
+    return sum(len(claims_in(asked)) for asked in newsroom.model.asked["Verdicts"])
 
 
 def test_four_repairs_in_a_row_and_one_check_of_what_changed(newsroom, as_editor):
