@@ -1,7 +1,5 @@
 """Why a gate stopped a run, in one sentence that sets what was found against what is needed."""
 
-import re
-
 from pipeline.flows.conditions import Condition, Facts
 from pipeline.flows.describing import title_of
 from pipeline.flows.flow import Step
@@ -21,8 +19,6 @@ FAULTS = {
     "borrowed": ("sentence uses a source's words unquoted", "sentences use a source's words unquoted"),
     "style_breaches": ("breach of the style guide is left", "breaches of the style guide are left"),
 }
-# A step's summary opens with its figures: "2 distinct sources.", "Score: 5.5.", "Drafted: 900 words."
-_FIGURES = re.compile(r"^[^.]*\d[^.]*(\.\d[^.]*)*\.(\s+|$)")
 
 
 def stop_message(step: Step, facts: Facts, summary: str = "") -> str:
@@ -31,8 +27,14 @@ def stop_message(step: Step, facts: Facts, summary: str = "") -> str:
     measured = [_measured(condition, facts) for condition in unmet]
     *others, last = [said or f"it needs {need(each, facts)}" for each, said in zip(unmet, measured, strict=True)]
     reasons = f"{', '.join(others)}, and {last}" if others else last
-    rest = _FIGURES.sub("", summary) if any(measured) else summary
+    rest = _after_the_figures(summary) if any(measured) else summary
     return f"{title_of(step.name)} stopped the run because {reasons}. {rest}".strip()
+
+
+def _after_the_figures(summary: str) -> str:
+    """A step's summary opens with what it measured: "2 distinct sources.", "Score: 5.5.", "Drafted: 900 words."."""
+    opening, _, rest = summary.partition(". ")
+    return rest if any(map(str.isdigit, opening)) else summary
 
 
 def _measured(condition: Condition, facts: Facts) -> str:

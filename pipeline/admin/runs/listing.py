@@ -13,7 +13,7 @@ SHELVES = {
     "waiting": ("Needs an editor", (Status.NEEDS_EDITOR, Status.PAUSED, Status.FAILED)),
     "working": ("At work", (Status.READY, Status.RUNNING)),
     "completed": ("Completed", (Status.COMPLETED,)),
-    "dropped": ("Cancelled or rejected", (Status.CANCELLED, Status.REJECTED)),
+    "dropped": ("Abandoned", (Status.CANCELLED, Status.REJECTED)),
 }
 COLUMNS = ("flow", "status", "halt_reason", "message", "offline", "created_at", "publication__status")
 

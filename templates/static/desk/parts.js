@@ -56,6 +56,7 @@
       ? make("input", { type: "number", step: "any", min: shape.minimum, max: shape.maximum })
       : make("textarea", { rows: Math.ceil(String(value).length / 45) || 1 }); // For browsers without `field-sizing`.
     box.value = value ?? "";
+    box.required = isNumber && !shape.nullable && value !== undefined;
     box.addEventListener("input", () =>
       set(!box.value && (shape.nullable || isNumber) ? null : isNumber ? box.valueAsNumber : box.value));
     return box;
