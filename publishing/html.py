@@ -151,4 +151,4 @@ class _BlockHtml:
 
 
 def _task_box(match: re.Match[str]) -> str:
-    return f'{match[1] or ""}<input type="checkbox" disabled{"" if match[2] == " " else " checked"}> '
+    return f'{match[1] or ""}<input type="checkbox" aria-label="Done" disabled{"" if match[2] == " " else " checked"}> '
