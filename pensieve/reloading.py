@@ -1,12 +1,15 @@
-"""A model's key that is saved in `.env` takes effect in processes that are already running."""
+"""What the desk saves in `.env` takes effect in processes that are already running."""
 
 import logging
 import threading
+from dataclasses import replace
 from importlib import reload
 from pathlib import Path
 
 from django.conf import settings
+from django.dispatch import receiver
 from django.http import HttpRequest, HttpResponse
+from django_q.signals import pre_execute
 
 from pensieve.environment import read_environment
 from pensieve.policy import View
@@ -27,7 +30,7 @@ _reading = threading.Lock()
 
 
 def refresh_services() -> None:
-    """Only the models and search are read again. A file that cannot be used leaves them as they were."""
+    """Only the models, search and the site's address are read again. An unusable file leaves them as they were."""
     home = settings.WORKSPACE
     with _reading:
         if (saved_at := _saved_at(home)) == _last_read.get(home, 0):
@@ -40,6 +43,13 @@ def refresh_services() -> None:
             logger.error("The changes to .env are not used: %s", error)
             return
         settings.MODELS, settings.SEARCH = services.MODELS, services.SEARCH
+        settings.SITE = replace(settings.SITE, url=services.SITE.url)
+
+
+@receiver(pre_execute)
+def _before_a_task(**_: object) -> None:
+    """A worker is restarted for new models or search, but the site's address is not worth its calls in flight."""
+    refresh_services()
 
 
 def fresh_services(respond: View) -> View:

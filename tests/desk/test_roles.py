@@ -122,6 +122,8 @@ pipeline_storedflow_remove          -           admin
 pipeline_configuration_changelist   admin       admin
 pipeline_configuration_edit         admin       admin
 pipeline_configuration_model        admin       admin
+pipeline_configuration_search       admin       admin
+pipeline_configuration_site         admin       admin
 pipeline_configuration_download     admin       -
 pipeline_configuration_history      admin       -
 pipeline_configuration_version      admin       -
@@ -202,7 +204,8 @@ def test_the_table_has_every_address_of_the_desk():
     assert sorted(each.name for each in addresses()) == sorted(LEAST)
 
 
-def test_every_role_against_every_page_and_action(newsroom):
+def test_every_role_against_every_page_and_action(newsroom, monkeypatch):
+    monkeypatch.setattr("pipeline.actions.search.write_variables", lambda *_: None)  # No rollback undoes a file.
     arguments = furnish(newsroom)
     clients = {"anyone": Client(), **{role: signed_in(role) for role in RANKS[1:]}}
     wrong = []

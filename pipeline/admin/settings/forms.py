@@ -4,9 +4,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from django import forms
+from django.conf import settings
 from django.utils import timezone
 
 from pipeline.actions.flows import all_flows
+from pipeline.actions.search import KEYED, SERVICES, has_key, services_in_use
 from pipeline.flows.configuration import Config
 
 SECTIONS = {
@@ -69,6 +71,7 @@ class GeneralForm(forms.Form):
         """`config` is what the page showed, so that only this person's changes are saved."""
         sections = config.model_dump(include=set(SECTIONS))
         initial = {f"{section}__{name}": value for section in sections for name, value in sections[section].items()}
+        initial |= {name: int(value) for name, value in initial.items() if isinstance(value, float) and value % 1 == 0}
         super().__init__(data, files, initial=initial | {"version": version})
         flows = [flow for flow in all_flows() if flow.listed and not flow.needs_brief]
         presets = [*(name for flow in flows for name in flow.presets), *config.presets]
@@ -99,10 +102,51 @@ class KeyForm(forms.Form):
     model = forms.CharField(label="Default model", required=False, help_text="Claude needs none. OpenAI does.")
 
 
+class SearchForm(forms.Form):
+    NOTES = {
+        "anthropic": "the web, with your Claude key",
+        "tavily": "the web, with a key of its own",
+        "brave": "the web, with a key of its own",
+        "searxng": "the web, through the server named in .env",
+        "wikipedia": "free, and needs no key",
+        "arxiv": "papers; free, and needs no key",
+    }
+
+    def __init__(self, data: Any, files: Any) -> None:
+        super().__init__(data, files)
+        self.fields["services"] = forms.MultipleChoiceField(
+            label="Search with",
+            required=False,
+            initial=services_in_use(),
+            choices=[(name, f"{label}: {self.NOTES[name]}") for name, label in SERVICES.items()],
+            widget=forms.CheckboxSelectMultiple,
+            help_text="With none, research has only the sources that you give it.",
+        )
+        for name in KEYED:
+            self.fields[f"{name}_key"] = forms.CharField(
+                label=f"{SERVICES[name]} API key",
+                required=False,
+                widget=forms.PasswordInput({"autocomplete": "new-password"}),
+                help_text="One is saved. Leave this empty to keep it." if has_key(settings.SEARCH, name) else "",
+            )
+
+    def keys(self) -> dict[str, str]:
+        return {name: self.cleaned_data[f"{name}_key"] for name in KEYED}
+
+
+class SiteForm(forms.Form):
+    url = forms.CharField(
+        label="Public address",
+        required=False,
+        widget=forms.URLInput({"placeholder": "https://example.com"}),
+        help_text="Links in the feed, in mail and in webhooks lead there. Leave it empty to use the built-in blog.",
+    )
+
+
 class TextForm(forms.Form):
     version = forms.IntegerField(widget=forms.HiddenInput, required=False)
     text = forms.CharField(
-        required=False, strip=False, widget=forms.Textarea({"rows": 24, "class": "code", "spellcheck": "false"})
+        required=False, strip=False, widget=forms.Textarea({"rows": 20, "class": "code", "spellcheck": "false"})
     )
     upload = forms.FileField(
         label="Or upload a file", required=False, help_text="It takes the place of the text above."
