@@ -16,6 +16,7 @@ from django.db.models.functions import Now
 
 from pensieve.doctor.examination import Caution
 from pensieve.workspace import open_workspace
+from pipeline.actions.search import TRIAL_QUERY, services_in_use, trial_hits
 from pipeline.agents.services import Services
 from pipeline.engine.announcements import editors_to_mail
 from pipeline.errors import PensieveError
@@ -27,7 +28,6 @@ from pipeline.tasks.couriers import mail_trouble
 from publishing import index, programs
 from publishing.site import Site
 
-QUERY = "solar energy"
 GIT_SECONDS = 30
 
 
@@ -70,15 +70,12 @@ def model() -> str:
 
 
 def search() -> str:
-    services = Services.from_settings()
-    hits = {name: len(service.search(QUERY, limit=3)) for name, service in services.search.items()}
-    if services.anthropic_search:
-        found = _impatient_client().search_web(QUERY, model=settings.MODELS.models()["fast"], limit=3)
-        hits["anthropic"] = len(found.hits)
+    Services.from_settings()  # It refuses what a run would.
+    hits = trial_hits(settings.SEARCH, services_in_use())
     if not hits:
         raise Caution("None is set up, so research has only the sources that you give. Set PENSIEVE_SEARCH.")
     if empty := [name for name, count in hits.items() if not count]:
-        raise Caution(f"{', '.join(empty)} answered, but found nothing for “{QUERY}”. Try it by hand.")
+        raise Caution(f"{', '.join(empty)} answered, but found nothing for “{TRIAL_QUERY}”. Try it by hand.")
     return f"Answered: {', '.join(hits)}."
 
 
