@@ -57,7 +57,7 @@ def contents(request: HttpRequest) -> HttpResponseBase:
 @require_safe
 def page(request: HttpRequest, name: str) -> HttpResponseBase:
     if not (file := _files().get(name)):
-        return notice(request, 404, "Not found", "The manual has no such page.")
+        return render(request, "help/contents.html", {"parts": _parts(), "is_lost": True}, status=404)
     return render(request, "help/page.html", {"page": _page(file), "parts": _parts()})
 
 
