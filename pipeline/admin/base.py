@@ -98,7 +98,8 @@ def _asking(method: View, form_class: type[forms.Form], label: str) -> View:
         if form.is_valid():
             with errors_on(form):
                 return method(self, request, form.cleaned_data, **arguments)
-        return render(request, "desk/confirm.html", title=label, form=form, back=previous_page(request))
+        about = self.model.objects.filter(pk=arguments.get("pk")).first()
+        return render(request, "desk/confirm.html", title=label, about=about, form=form, back=previous_page(request))
 
     return view
 

@@ -38,4 +38,5 @@ class EventAdmin(DeskAdmin):
     def changelist(self, request: Request) -> HttpResponse:
         form = TrailForm(request.GET)
         events = form.events().select_related("actor", "run__project").only(*SHOWN).order_by("-pk")
-        return render(request, "desk/events/list.html", title="Audit trail", form=form, page=paginate(request, events))
+        shown = paginate(request, events)
+        return render(request, "desk/events/list.html", title="Audit trail", help="desk", form=form, page=shown)

@@ -54,12 +54,17 @@ def frame(request: HttpRequest) -> dict[str, Any]:
     if not isinstance(request.user, User):
         return {}
     sections = {title: _open_to(request.user, links) for title, links in SECTIONS.items()}
-    above = [url for links in sections.values() for _, url in links if request.path.startswith(url)]
+    above = [url for links in sections.values() for _, url in links if _is_under(request.path, url)]
     return {
         "sections": {title: links for title, links in sections.items() if links},
         "current_url": max(above, key=len, default=""),
         "role": role_of(request.user),
     }
+
+
+def _is_under(path: str, url: str) -> bool:
+    """Every address begins with Home's."""
+    return path == url or (path.startswith(url) and url != reverse("admin:index"))
 
 
 def _open_to(user: User, links: list[Link]) -> list[tuple[Link, str]]:

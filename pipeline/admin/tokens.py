@@ -22,7 +22,7 @@ class TokenForm(forms.Form):
     role = forms.TypedChoiceField(
         choices=[(role.value, role.value.capitalize()) for role in Role],
         coerce=Role,
-        help_text="Choose the lowest that will do. It can be no higher than that person's own.",
+        help_text="Choose the lowest that will do. It can be no higher than that person’s own.",
     )
 
 

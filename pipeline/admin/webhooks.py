@@ -1,5 +1,7 @@
 """Webhooks, and the log of what was sent to them and to editors."""
 
+import json
+
 from django import forms
 from django.conf import settings
 from django.contrib import admin
@@ -30,7 +32,7 @@ class WebhookForm(forms.Form):
     with_titles = forms.BooleanField(
         label="Include titles of unpublished work",
         required=False,
-        help_text="A project's title comes from its brief, which may be private.",
+        help_text="A project’s title comes from its brief, which may be private.",
     )
     active = forms.BooleanField(required=False, initial=True)
 
@@ -103,7 +105,8 @@ class DeliveryAdmin(DeskAdmin):
     @page("<int:pk>/change/", "pipeline.view_delivery")
     def change(self, request: Request, pk: int) -> HttpResponse:
         delivery = _deliveries().get(pk=pk)
-        return _render(request, "delivery", str(delivery), delivery=delivery)
+        body = delivery.body and json.dumps(json.loads(delivery.body), indent=2, ensure_ascii=False)
+        return _render(request, "delivery", str(delivery), delivery=delivery, body=body)
 
     @action("<int:pk>/redeliver/", "pipeline.change_delivery")
     def redeliver(self, request: Request, pk: int) -> HttpResponse:

@@ -1,6 +1,7 @@
 """The desk's components, for `{% load desk %}`."""
 
 from datetime import datetime, timedelta
+from pathlib import PurePath
 from typing import Any
 
 from django import forms, template
@@ -10,6 +11,8 @@ from django.utils.formats import date_format
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 from django.utils.text import Truncator
+
+from pipeline.models import Event
 
 register = template.Library()
 
@@ -63,8 +66,20 @@ def duration(time: timedelta | float) -> str:
 @register.filter
 def measures(metrics: dict[str, object]) -> str:
     """A stage's metrics on one line. Prose among them is cut short."""
-    shown = {name: round(value, 2) if isinstance(value, float) else value for name, value in metrics.items()}
-    return " · ".join(f"{name.replace('_', ' ')}\xa0{Truncator(str(value)).chars(30)}" for name, value in shown.items())
+    return " · ".join("\xa0".join([*name.split("_"), _measure(value)]) for name, value in metrics.items())
+
+
+def _measure(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return Truncator(str(round(value, 2) if isinstance(value, float) else value)).chars(30)
+
+
+@register.filter
+def subject_of(event: Event) -> str:
+    """A post is recorded by its file. Where that lies on the server is the operator's affair."""
+    is_a_file = event.kind in (Event.Kind.PUBLISHED, Event.Kind.WITHDRAWN)
+    return PurePath(event.subject).stem if is_a_file else event.subject
 
 
 @register.simple_tag

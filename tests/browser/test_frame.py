@@ -15,6 +15,8 @@ PAGES = {
     "program": "pipeline_program_changelist",
     "settings": "pipeline_configuration_changelist",
     "model": "pipeline_configuration_model",
+    "search": "pipeline_configuration_search",
+    "site": "pipeline_configuration_site",
     "people": "auth_user_changelist",
     "trail": "pipeline_event_changelist",
     "charts": "pipeline_stage_charts",
@@ -69,6 +71,48 @@ def test_home_follows_a_run_without_losing_focus(desk, newsroom, worker):
     expect(page.locator("#running")).to_contain_text("No run is under way")
     expect(page.locator("#waiting h2")).to_have_attribute("data-keep", "the same node")
     expect(link).to_be_focused()
+
+
+def test_focus_goes_where_the_keyboard_needs_it(desk):
+    page = desk.open("admin", "admin:pipeline_token_changelist")
+    page.set_viewport_size({"width": 390, "height": 800})
+    press = page.keyboard.press
+    press("Tab")
+    expect(page.get_by_role("link", name="Skip to the page")).to_be_in_viewport()
+    press("Enter")
+    press("Tab")
+    expect(page.get_by_role("link", name="Try the API")).to_be_focused()
+
+    menu = page.get_by_role("button", name="Menu")
+    menu.press("Enter")
+    press("Tab")
+    expect(page.get_by_role("link", name="Home")).to_be_focused()
+    press("Escape")
+    expect(menu).to_be_focused()
+    expect(page.get_by_role("link", name="Home")).to_be_hidden()
+
+    page.get_by_label("What it is for").fill("A script")
+    press("Enter")
+    expect(page.get_by_role("button", name="Copy")).to_be_focused()
+    revoke = page.get_by_role("button", name="Revoke").first
+    revoke.press("Enter")
+    expect(page.get_by_role("dialog")).to_contain_text("“A script”")
+    for _ in range(5):
+        press("Tab")
+        assert page.evaluate("document.activeElement.matches('dialog *, body')")
+    page.get_by_role("button", name="Cancel").press("Escape")
+    expect(revoke).to_be_focused()
+
+    page.goto(reverse("admin:pipeline_configuration_site"))
+    page.get_by_label("Public address").fill("https://example.com/?page=1")
+    press("Enter")
+    expect(page.locator("[aria-invalid=true]")).to_be_focused()
+
+    page.goto(reverse("admin:pipeline_stage_changelist"))
+    expect(page.get_by_label("Verdict")).to_be_hidden()
+    page.get_by_role("button", name="Filters").press("Space")
+    press("Tab")
+    expect(page.get_by_label("Flow")).to_be_focused()
 
 
 def test_a_full_desk(desk, newsroom):

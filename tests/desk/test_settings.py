@@ -5,7 +5,7 @@ from pipeline.actions.permissions import operator
 from pipeline.actions.workspace import change_setting, save_configuration, save_program
 from pipeline.admin.settings import configuration as settings_pages
 from pipeline.admin.settings.program import EXAMPLE
-from pipeline.models import Configuration, Program, Run
+from pipeline.models import Configuration, Event, Program, Run
 
 SETTINGS, PROGRAM = "/admin/pipeline/configuration/", "/admin/pipeline/program/"
 
@@ -115,3 +115,21 @@ def test_run_now_starts_the_daily_flow_with_its_preset(as_editor, as_researcher)
         "",
         as_editor.user,
     )
+
+
+def test_history_tells_versions_apart(as_admin):
+    for topic in ("Tidal power", "Heat pumps"):
+        save_program(f"## Tier 1\n- {topic}\n", "program.md", by=as_admin.user)
+
+    rows = as_admin.get("/admin/pipeline/program/history/").context["rows"]
+
+    assert [row[1:] for row in rows] == [("Heat pumps", "Tidal power"), ("Tier 1 · Tidal power", "")]
+
+
+def test_the_audit_trail_names_a_post_and_not_its_folder(as_admin):
+    Event.objects.create(kind=Event.Kind.WITHDRAWN, actor=as_admin.user, subject="/srv/site/notes/tides.mdx")
+
+    page = as_admin.get("/admin/pipeline/event/").text
+
+    assert ">tides<" in page
+    assert "/srv/" not in page

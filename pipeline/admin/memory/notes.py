@@ -89,7 +89,7 @@ class NoteAdmin(DeskAdmin):
         shown, before = note.versions.get(number=number), note.versions.filter(number__lt=number).first()
         lines = list(unified_diff(before.text.splitlines(), shown.text.splitlines(), n=0))[2:] if before else []
         changes = [(line[0] == "+", line[1:]) for line in lines if line[0] != "@" and line[1:].strip()]
-        title = f"{note.title}, version {number}"
+        title = f"Version {number}"
         return render(request, "desk/memory/version.html", title=title, note=note, version=shown, changes=changes)
 
     @action("<int:pk>/versions/<int:number>/restore/", CHANGE)

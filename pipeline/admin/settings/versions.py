@@ -3,10 +3,12 @@
 import re
 from collections.abc import Callable
 from difflib import unified_diff
+from itertools import pairwise
 from typing import Any
 
 from django.db import transaction
 from django.http import HttpResponse
+from django.utils.text import Truncator
 
 from pipeline.admin.base import DeskAdmin, Request, action, done, errors_on, page, paginate, render
 from pipeline.admin.pages import download
@@ -63,13 +65,22 @@ class VersionedTextAdmin(DeskAdmin):
 
     def _editor(self, request: Request, form: TextForm) -> HttpResponse:
         form["text"].label = self.file_name
+        if self.model is Configuration:  # A wrapped line would pass for one that is not indented.
+            form.fields["text"].widget.attrs["wrap"] = "off"
         place = re.match(rf"{self.file_name}:(\d+):", next(map(str, form.non_field_errors()), ""))
         return self.render(request, "edit", form=form, line=place and place[1])
 
     @page("history/", VIEW)
     def history(self, request: Request) -> HttpResponse:
-        versions = self.model.objects.select_related("author").defer("text", "data").order_by("-pk")
-        return self.render(request, "history", page=paginate(request, versions), newest=self.newest())
+        versions = self.model.objects.select_related("author").defer("data").order_by("-pk")
+        shown = paginate(request, versions)
+        before = versions.filter(pk__lt=shown[-1].pk).first() if shown else None
+        texts = [each.text for each in shown] + [before.text if before else ""]
+        rows = [
+            (each, _lines_only_in(new, old), _lines_only_in(old, new))
+            for each, (new, old) in zip(shown, pairwise(texts), strict=True)
+        ]
+        return self.render(request, "history", page=shown, rows=rows, newest=self.newest())
 
     @page("history/<int:pk>/", VIEW)
     def version(self, request: Request, pk: int) -> HttpResponse:
@@ -86,3 +97,10 @@ class VersionedTextAdmin(DeskAdmin):
     @page("download/", VIEW)
     def download(self, request: Request) -> HttpResponse:
         return download(self.model.current_text(), "text/plain", self.file_name)
+
+
+def _lines_only_in(text: str, other: str) -> str:
+    """Enough of them to know a version by."""
+    known = set(map(str.strip, other.splitlines()))
+    lines = (line.lstrip("-# ") for line in map(str.strip, text.splitlines()) if line not in known)
+    return Truncator(" · ".join(filter(None, lines))[:200].replace(": · ", ": ")).chars(100)

@@ -7,7 +7,8 @@
     });
 
   // Unfold hides the page until its theme is set, which is too late for the browser's own autofocus.
-  document.querySelector("[autofocus]")?.focus();
+  // After a refusal, the first field to mend comes before it.
+  (document.querySelector("main [aria-invalid=true]:is(input, select, textarea)") ?? document.querySelector("[autofocus]"))?.focus();
 
   // Unfold would copy a chosen file's name into the nearest text field. This runs before its script sets that up.
   window.fileInputUpdatePath = () => {};
@@ -27,9 +28,20 @@
     if (button.name) dialog.querySelector("form").elements[button.name].value = button.value;
     dialog.showModal();
   });
+  // Left in the address, the fragment would take the focus from the page that answers a form.
+  on("click", ".skip", (link, event) => {
+    event.preventDefault();
+    document.querySelector(link.hash).focus();
+  });
   on("click", "[data-closes]", (button) => button.closest("dialog").close());
   on("click", "[data-toggle]", (button) =>
     button.setAttribute("aria-expanded", button.getAttribute("aria-expanded") !== "true"));
+  on("keydown", ".sidebar", (sidebar, event) => {
+    const menu = sidebar.querySelector("[aria-expanded=true]");
+    if (event.key !== "Escape" || !menu) return;
+    menu.click();
+    menu.focus();
+  });
   on("click", "[data-copies]", async (button) => {
     const source = document.getElementById(button.dataset.copies);
     source.select?.();
