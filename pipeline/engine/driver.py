@@ -1,4 +1,4 @@
-"""Advances runs, each stage on a thread of its own. A worker and the command line use the same driver."""
+"""Advances runs, each on a thread of its own. A worker and the command line use the same driver."""
 
 import logging
 import threading
@@ -76,10 +76,8 @@ class Driver:
             started = _save_and_go_on(run_id, lease, results, busy, self._services)
             if started is None or not (started or in_flight):
                 return
-            in_flight |= {in_background(partial(_attempt, assignment)): assignment for assignment in started}
-            finished = wait(in_flight, return_when=FIRST_COMPLETED).done
             try:
-                results = [(in_flight.pop(future), future.result()) for future in list(in_flight) if future in finished]
+                results = _next_results(started, in_flight)
             except leases.LeaseLost:
                 return
 
@@ -114,6 +112,17 @@ def _claimable(limit: int, own: set[UUID]) -> list[int]:
     return admitted(waiting, list(held.values_list("crashes", flat=True)))
 
 
+def _next_results(
+    started: list[Assignment], in_flight: dict[Future[Result], Assignment]
+) -> list[tuple[Assignment, Result]]:
+    """A stage with none beside it works on the run's own thread."""
+    if len(started) == 1 and not in_flight:
+        return [(started[0], _attempt(started[0]))]
+    in_flight |= {in_background(partial(_attempt, assignment)): assignment for assignment in started}
+    finished = wait(in_flight, return_when=FIRST_COMPLETED).done
+    return [(in_flight.pop(future), future.result()) for future in list(in_flight) if future in finished]
+
+
 def _attempt(assignment: Assignment) -> Result:
     started = time.monotonic()
     result: Outcome | Exception
@@ -131,21 +140,26 @@ def _save_and_go_on(
     run_id: int, lease: UUID, results: list[tuple[Assignment, Result]], busy: list[int], services: Services
 ) -> list[Assignment] | None:
     with suppress(leases.LeaseLost):  # Caught here, since a result that ended the run must still be committed.
+        run = leases.held_run(run_id, lease)
         for assignment, result in results:
-            _save(assignment, lease, *result)
-        return start_ready_stages(run_id, lease, busy, services)
+            _save(run, assignment, *result)
+            if run.lease != lease:
+                return None
+        return start_ready_stages(run, lease, busy, services)
     return None
 
 
-def _save(assignment: Assignment, lease: UUID, result: Outcome | Exception, took: timedelta) -> None:
+def _save(run: Run, assignment: Assignment, result: Outcome | Exception, took: timedelta) -> None:
     if not isinstance(result, Outcome):
-        save_failure(assignment, lease, result, took)
+        save_failure(run, assignment, result, took)
         return
     try:
         with transaction.atomic():
-            save_outcome(assignment, lease, result, took)
+            save_outcome(run, assignment, result, took)
     except Exception as error:  # It would fail in the same way for every driver that came after.
-        save_failure(assignment, lease, _own_fault(assignment, error), took)
+        fault = _own_fault(assignment, error)
+        run.refresh_from_db()
+        save_failure(run, assignment, fault, took)
 
 
 def _own_fault(assignment: Assignment, error: Exception) -> PensieveError:

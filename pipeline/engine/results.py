@@ -1,35 +1,27 @@
-"""Saves what a pass produced, measures it against the gate and queues what follows, in one transaction."""
+"""Saves what a pass produced, measures it against the gate and queues what follows. The caller holds the run."""
 
 from collections import Counter
 from collections.abc import Sequence
 from datetime import timedelta
-from uuid import UUID
 
 from django.utils import timezone
 
 from pipeline.engine import moves
 from pipeline.engine.announcements import announce
-from pipeline.engine.leases import held_run
 from pipeline.flows.describing import title_of
 from pipeline.flows.flow import REJECTED, Edge, PauseMode, Step
 from pipeline.flows.needs import needs_sentence
 from pipeline.flows.routing import Halt, edges_to_follow, gate_shortfalls
+from pipeline.flows.stops import stop_message
 from pipeline.llm.errors import ModelError
 from pipeline.models import Artifact, Event, Review, Run, Stage
-from pipeline.models.connections import in_transaction
 from pipeline.steps.assignment import Assignment, NeedsEditor, Outcome
 
-HALT_MESSAGES = {
-    Halt.RETRY_LIMIT: "{step} has run out of retries.",
-    Halt.LOOP_LIMIT: "{step} has sent the work back as often as it may.",
-    Halt.GATE_FAILED: "{step} did not pass.",
-    Halt.NO_ROUTE: "{step} gave a result for which the flow has no next step.",
-}
+NO_ROUTE = "{step} gave a result for which the flow has no next step."
 
 
-@in_transaction
-def save_outcome(assignment: Assignment, lease: UUID, outcome: Outcome, took: timedelta) -> None:
-    run, stage = _locked(assignment, lease, took)
+def save_outcome(run: Run, assignment: Assignment, outcome: Outcome, took: timedelta) -> None:
+    stage = _locked(run, assignment, took)
     if stage.status != Stage.Status.RUNNING:  # An editor gave it up meanwhile.
         return
     for name, text in outcome.artifacts.items():
@@ -49,9 +41,8 @@ def save_outcome(assignment: Assignment, lease: UUID, outcome: Outcome, took: ti
         stage.save()
 
 
-@in_transaction
-def save_failure(assignment: Assignment, lease: UUID, error: Exception, took: timedelta) -> None:
-    run, stage = _locked(assignment, lease, took)
+def save_failure(run: Run, assignment: Assignment, error: Exception, took: timedelta) -> None:
+    stage = _locked(run, assignment, took)
     if stage.status != Stage.Status.RUNNING:
         return
     stage.message = str(error).replace("\0", "")
@@ -64,8 +55,8 @@ def save_failure(assignment: Assignment, lease: UUID, error: Exception, took: ti
     elif isinstance(error, NeedsEditor):
         stage.status, stage.halt_reason = Stage.Status.WAITING, error.halt
     elif isinstance(error, ModelError) and not assignment.offline and assignment.config.offline.on_model_failure:
-        stage.status = Stage.Status.QUEUED
-        Run.objects.filter(pk=run.pk).update(offline=True)
+        stage.status, run.offline = Stage.Status.QUEUED, True
+        run.save(update_fields=["offline"])
         run.events.create(kind=Event.Kind.WENT_OFFLINE, subject=stage.step, reason=str(error))
     else:
         stage.status = Stage.Status.FAILED
@@ -73,15 +64,14 @@ def save_failure(assignment: Assignment, lease: UUID, error: Exception, took: ti
     stage.save()
 
 
-def _locked(assignment: Assignment, lease: UUID, took: timedelta) -> tuple[Run, Stage]:
-    run = held_run(assignment.stage.run_id, lease)
+def _locked(run: Run, assignment: Assignment, took: timedelta) -> Stage:
     if run.crashes:
         run.crashes = 0
         run.save(update_fields=["crashes"])
     stage = run.stages.select_for_update(no_key=True).defer("inputs", "feedback_received").get(pk=assignment.stage.pk)
     stage.duration += took
     stage.live_text = ""
-    return run, stage
+    return stage
 
 
 def _pause_if_due(run: Run, step: Step, *, is_last_pass: bool) -> None:
@@ -101,7 +91,8 @@ def _finish(run: Run, stage: Stage, assignment: Assignment, outcome: Outcome) ->
         stage.feedback = stage.feedback or _said(lacking, outcome.summary)
     if isinstance(route, Halt):
         stage.status, stage.halt_reason = Stage.Status.WAITING, route
-        stage.message = _said(HALT_MESSAGES[route].format(step=title_of(stage.step)), lacking, outcome.summary)
+        no_route = _said(NO_ROUTE.format(step=title_of(stage.step)), outcome.summary)
+        stage.message = stop_message(assignment.step, facts, outcome.summary) if shortfalls else no_route
     stage.save()
     if judgement := outcome.judgement:
         Review.objects.create(artifact=assignment.inputs[0], stage=stage, verdict=stage.verdict, **vars(judgement))

@@ -1,4 +1,4 @@
-"""Which stages may start now, and what becomes of a run when none can."""
+"""Which stages may start now, and what becomes of a run when none can. The caller holds the run."""
 
 from collections.abc import Collection
 from uuid import UUID
@@ -8,22 +8,18 @@ from django.utils import timezone
 from pipeline.agents.services import Services
 from pipeline.engine import moves
 from pipeline.engine.assignments import assign
-from pipeline.engine.leases import held_run
 from pipeline.engine.suspects import SET_ASIDE_AT
 from pipeline.flows.describing import title_of
 from pipeline.flows.flow import PauseMode
 from pipeline.flows.routing import Halt, is_ready
 from pipeline.models import Run, Stage
-from pipeline.models.connections import in_transaction
 from pipeline.steps.assignment import Assignment
 
 STARTABLE = (Stage.Status.QUEUED, Stage.Status.RUNNING)  # One that runs and is not in flight lost its driver.
 
 
-@in_transaction
-def start_ready_stages(run_id: int, lease: UUID, in_flight: Collection[int], services: Services) -> list[Assignment]:
+def start_ready_stages(run: Run, lease: UUID, in_flight: Collection[int], services: Services) -> list[Assignment]:
     """With nothing in flight and nothing to start, the run stops and the lease is given up."""
-    run = held_run(run_id, lease)
     if run.crashes >= SET_ASIDE_AT:
         message = f"The run was set aside, because {run.crashes} workers in a row died on it. See the log, then resume."
         moves.stop(run, Run.Status.FAILED, halt=Halt.CRASHES, message=message)

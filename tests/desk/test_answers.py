@@ -12,9 +12,7 @@ def test_an_answer_to_one_gate_never_passes_the_next(newsroom, as_editor):
     newsroom.model.script("EditorialDecision", [decision("revise")] * 2)
     run = newsroom.run()
     at = f"/admin/pipeline/run/{run.pk}/"
-    assert run.message.startswith(
-        "Peer review has sent the work back as often as it may. It needs a score of at least 6."
-    )
+    assert run.message.startswith("Peer review stopped the run because the score is 5.5 and must be at least 6.")
     seen = re.search(r'data-opens="approve" name="stage" value="(\d+)"', as_editor.get(at).text)[1]
     run = newsroom.approve(run)
 

@@ -118,7 +118,7 @@ def test_with_no_sources_no_drafting_is_paid_for(newsroom):
 
     assert steps(run) == ["ideation"] * 3
     assert waits(run, "ideation", Halt.RETRY_LIMIT)
-    assert run.message.startswith("Ideation has run out of retries. It needs 3 or more distinct")
+    assert run.message == "Ideation stopped the run because it found no sources and needs at least 3."
 
     run = newsroom.approve(run)
 

@@ -76,10 +76,10 @@ def _as_it_stands(request: Request, run: Run) -> dict[str, Any]:
         "tone": situation.TONES.get(run.status, ""),
         "timing": situation.timing(run),
         "no_worker": run.is_under_way and not Worker.objects.alive().exists(),
-        "why": _why(run, stages, result, objections),
+        "why": _why(run, result, objections),
         "stages": stages,
         "asking": next((stage.pk for stage in stages if stage.status == Stage.Status.WAITING), ""),
-        "log": [(stage, situation.outcome(stage, run), situation.account(stage, run)) for stage in stages],
+        "log": [(stage, situation.outcome(stage, run)) for stage in stages],
         "result": result,
         "objections": objections,
         "is_structured": result and result.name.endswith(".json"),
@@ -132,11 +132,11 @@ def _objections(run: Run, result: Artifact | None, stages: Sequence[Stage]) -> l
     return [each for each in opinions if each.review.stage_id in waiting] or audits[-1:]
 
 
-def _why(run: Run, stages: Sequence[Stage], result: Artifact | None, objections: Sequence[Opinion]) -> str:
+def _why(run: Run, result: Artifact | None, objections: Sequence[Opinion]) -> str:
     """A reviewer's words stand under the reviewer's name, and only there."""
     if run.status == Run.Status.REJECTED and any(each.review.stage.message == run.message for each in objections):
         return ""
-    why = situation.explanation(run, stages, result)
+    why = situation.explanation(run, result)
     for opinion in objections:
         why = why.removesuffix(opinion.review.summary).rstrip()
     return why

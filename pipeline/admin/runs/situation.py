@@ -5,11 +5,8 @@ from collections.abc import Sequence
 from django.utils import timezone
 from django.utils.formats import date_format
 
-from pipeline.engine.moves import facts_for
 from pipeline.flows.describing import title_of
-from pipeline.flows.needs import needs_sentence
-from pipeline.flows.routing import Halt, gate_shortfalls
-from pipeline.flows.stops import stop_message
+from pipeline.flows.routing import Halt
 from pipeline.models import Artifact, Run, Stage
 
 Status = Run.Status
@@ -58,27 +55,14 @@ def rejecting(stages: Sequence[Stage]) -> Stage | None:
     return next((stage for stage in stages if stage.verdict == Stage.Verdict.DISCARDED), None)
 
 
-def explanation(run: Run, stages: Sequence[Stage], result: Artifact | None) -> str:
+def explanation(run: Run, result: Artifact | None) -> str:
     """What the headline and the time of publication leave unsaid."""
     if run.status == Status.COMPLETED and (post := run.publication):
         return f"The preview of “{post.title}” is ready." if post.offline else f"“{post.title}” is {post.status}."
     if run.status == Status.COMPLETED and result and run.plan.listed:
         return f"The {'result' if result.name.endswith('.json') else 'text'} is ready to read, edit or publish."
     is_said = run.halt_reason in (Halt.SCHEDULED, Halt.APPROVAL) or run.message.startswith("Next: ")
-    if is_said:
-        return ""
-    return next((account(stage, run) for stage in stages if stage.message == run.message), run.message)
-
-
-def account(stage: Stage, run: Run) -> str:
-    """A stage's message, with a gate's refusal put plainly."""
-    if stage.status != Stage.Status.WAITING or stage.verdict != Stage.Verdict.FAIL:
-        return stage.message
-    step, facts = run.plan.step(stage.step), facts_for(run, stage)
-    needs = needs_sentence(gate_shortfalls(step, facts))
-    if not needs or needs not in stage.message:
-        return stage.message
-    return stop_message(step, facts, stage.message.partition(needs)[2].strip())
+    return "" if is_said else run.message
 
 
 def outcome(stage: Stage, run: Run) -> str:

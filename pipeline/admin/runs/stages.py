@@ -8,7 +8,7 @@ from django.http import HttpResponse
 
 from pipeline.admin.base import Request, page, paginate
 from pipeline.admin.runs.frame import render_run, shown_run
-from pipeline.admin.runs.situation import account, outcome
+from pipeline.admin.runs.situation import outcome
 from pipeline.engine.moves import facts_for
 from pipeline.flows.flow import EPILOGUE
 from pipeline.flows.needs import need
@@ -32,7 +32,6 @@ class StagePages:
             tab="change",
             stage=shown,
             outcome=outcome(shown, run),
-            account=account(shown, run),
             gate=[(need(each, facts), each.holds(facts)) for each in run.plan.step(shown.step).gate],
             passages=[each for kind in ("identity", "topics") for each in shown.inputs.get("memory", {}).get(kind, ())],
             metrics=sorted(shown.metrics.items()),
