@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Literal
 
 from markdown_it.tree import SyntaxTreeNode
@@ -49,10 +50,11 @@ def find_claims(markdown: str, *, math: bool = False) -> list[Claim]:
     return [piece for piece in read_pieces(markdown, math=math) if piece.is_claim]
 
 
-def read_pieces(markdown: str, *, math: bool = False) -> list[Claim]:
+@lru_cache(maxsize=16)
+def read_pieces(markdown: str, *, math: bool = False) -> Sequence[Claim]:
     """Everything published but code: the claims, and headings, captions and references too."""
     tree = parse(markdown, math=math)
-    return list(_Reader(References(tree)).blocks(tree.children, "prose"))
+    return tuple(_Reader(References(tree)).blocks(tree.children, "prose"))
 
 
 @dataclass
@@ -139,6 +141,8 @@ def _points(inline: Inline, start: int, end: int, place: Place) -> bool:
 
 
 def _cover(pieces: list[Claim], targets: tuple[str, ...]) -> list[Claim]:
+    if not targets:
+        return pieces
     return [
         piece if piece.has_citation or piece.covered_by or not piece.is_claim else replace(piece, covered_by=targets)
         for piece in pieces

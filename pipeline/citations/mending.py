@@ -1,7 +1,7 @@
 """One sentence in its Markdown source. Each guess at where it stands is proved by reading the result again."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import islice
@@ -38,8 +38,8 @@ class Manuscript:
         return _prose(self.text) if self.by_anyone else self.text
 
     @property
-    def pieces(self) -> list[Claim]:
-        return _pieces(self.prose, self.math)
+    def pieces(self) -> Sequence[Claim]:
+        return read_pieces(self.prose, math=self.math)
 
     def written(self, number: int) -> str | None:
         """The Markdown of a piece with its citations, if it can be changed on its own."""
@@ -138,7 +138,7 @@ class Manuscript:
     def _letters(self, markdown: str) -> str:
         return letters("".join(piece.text for piece in self._read(markdown)))
 
-    def _read(self, markdown: str) -> list[Claim]:
+    def _read(self, markdown: str) -> Sequence[Claim]:
         """A part of the text, with the link definitions that it needs."""
         used = [line for label, line in self._definitions if label in markdown.lower() and line not in markdown]
         part = self._like("\n\n".join([dedent(markdown), *used]))
@@ -180,8 +180,3 @@ def _without_orphaned_notes(old: str, new: str) -> str:
 
 
 _prose = lru_cache(maxsize=8)(prose_of)
-
-
-@lru_cache(maxsize=16)
-def _pieces(prose: str, math: bool) -> list[Claim]:
-    return read_pieces(prose, math=math)

@@ -57,7 +57,7 @@ def changes_of_substance(old: str, new: str, *, math: bool = False) -> list[Chan
     return sorted(changes, key=lambda change: change.line)
 
 
-def _counterparts(was: list[Claim], now: list[Claim]) -> Iterator[tuple[list[Claim], list[Claim], int]]:
+def _counterparts(was: Sequence[Claim], now: Sequence[Claim]) -> Iterator[tuple[list[Claim], list[Claim], int]]:
     """Groups of changed sentences that are most like each other, with their line in the new text."""
     gone, come = _without(was, now), _without(now, was)
     pairs = [*_nearest(gone, come), *((old, new) for new, old in _nearest(come, gone))]
@@ -73,7 +73,7 @@ def _counterparts(was: list[Claim], now: list[Claim]) -> Iterator[tuple[list[Cla
         yield before, after, after[0].line if after else lines.get(before[0].before, before[0].line)
 
 
-def _without(pieces: list[Claim], others: list[Claim]) -> list[Claim]:
+def _without(pieces: Sequence[Claim], others: Sequence[Claim]) -> list[Claim]:
     unmatched = Counter((piece.text, _cited([piece])) for piece in others)
     left = []
     for piece in pieces:

@@ -2,6 +2,7 @@ from collections.abc import Generator, Iterator
 from contextlib import closing, contextmanager
 
 import anthropic
+from anthropic import Stream
 from pydantic import ValidationError
 
 from pipeline.llm import failures
@@ -11,9 +12,11 @@ from pipeline.llm.errors import ModelError
 from pipeline.llm.messages import Json, OnText, Reply, Request, storable_json
 from pipeline.llm.service import Service
 
+PATH = "/v1/messages"
+
 
 class Claude:
-    """Makes single attempts, streamed if there is a listener."""
+    """Makes single attempts, streamed if there is a listener. Replies stay JSON, as they must be sent back."""
 
     def __init__(self, service: Service) -> None:
         self._service = service
@@ -24,7 +27,7 @@ class Claude:
             default_headers={"Authorization": f"Bearer {service.key}"},  # Or ANTHROPIC_CUSTOM_HEADERS could win.
             max_retries=0,
             http_client=anthropic.DefaultHttpxClient(trust_env=not service.is_local),
-        ).messages
+        )
 
     def complete(self, request: Request, on_text: OnText | None = None) -> Reply:
         body = request_body(request)
@@ -32,11 +35,10 @@ class Claude:
 
     def post(self, body: Json) -> Message:
         with self._explained(body):
-            answer = self._api.create(**body)
+            answer = self._api.post(PATH, body=body, cast_to=object)
         self._ever_answered = True
         try:
-            fields = answer.to_dict(warnings=False) if hasattr(answer, "to_dict") else answer
-            return Message.model_validate(storable_json(fields))
+            return Message.model_validate(storable_json(answer))
         except ValidationError:
             raise failures.not_a_reply(self._service) from None
 
@@ -56,12 +58,16 @@ class Claude:
         return message
 
     def _events(self, body: Json) -> Generator[Json, None, None]:
-        with self._explained(body), self._api.create(**body, stream=True) as stream:
+        streamed = body | {"stream": True}
+        with (
+            self._explained(body),
+            self._api.post(PATH, body=streamed, cast_to=object, stream=True, stream_cls=Stream[object]) as stream,
+        ):
             self._ever_answered = True
             if "text/event-stream" not in stream.response.headers.get("content-type", ""):
                 raise failures.not_a_reply(self._service)
             for event in stream:
-                yield storable_json(event.to_dict(warnings=False))
+                yield storable_json(event)
 
     @contextmanager
     def _explained(self, body: Json) -> Iterator[None]:
