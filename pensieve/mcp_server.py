@@ -32,8 +32,8 @@ logger = logging.getLogger(__name__)
 POLL_SECONDS = 0.5
 TOOLS = """
     read_program list_flows list_topics inject_topic start_topic start_run list_runs get_run follow_run list_moves
-    list_files read_file edit_file list_reviews list_sources get_source check_article get_check approve_run
-    send_back_run execute_next execute_all pause_run cancel_run resume_run publish_run list_posts get_post
+    list_run_artifacts read_artifact edit_artifact list_reviews list_sources get_source check_article get_check
+    approve_run send_back_run execute_next execute_all pause_run cancel_run resume_run publish_run list_posts get_post
 """
 INSTRUCTIONS = """Pensieve is an editorial desk: agents research, draft, review and revise an article, and every cited
 sentence is checked against its source. Start with inject_topic or start_run, then call wait_for_run until the status

@@ -153,7 +153,7 @@ def _deliverables(runs: Sequence[Run]) -> dict[int, dict[str, str] | None]:
     wanted = {run.pk: [(run.project_id, name) for name in _deliverable_names(run.frozen_flow)] for run in runs}
     versions = Artifact.objects.filter(project__in=[run.project_id for run in runs]).order_by("version")
     newest = {(project, name): pk for pk, project, name in versions.values_list("pk", "project_id", "name")}
-    chosen = {run: next((newest[file] for file in files if file in newest), 0) for run, files in wanted.items()}
+    chosen = {run: next((newest[name] for name in names if name in newest), 0) for run, names in wanted.items()}
     ids = list(filter(None, chosen.values()))
     texts = {row["pk"]: row for row in Artifact.objects.filter(pk__in=ids).values("pk", "name", "text")} if ids else {}
     return {run: texts.get(pk) for run, pk in chosen.items()}  # type: ignore[misc]

@@ -1,4 +1,4 @@
-"""A project's files, their versions, and the reviews of those."""
+"""A project's artifacts, their versions, and the reviews of those."""
 
 from datetime import datetime
 from typing import Annotated, Any
@@ -14,7 +14,7 @@ from pensieve.api.routes import route
 from pensieve.shapes import Maybe, Shape
 from pipeline.actions import editing
 from pipeline.actions.runs import find_run, newest_version
-from pipeline.engine.staleness import stale_files
+from pipeline.engine.staleness import stale_artifacts
 from pipeline.models import Artifact, Review, Stage
 from pipeline.steps.paragraphs import Paragraphs
 
@@ -41,9 +41,9 @@ class ArtifactTextOut(ArtifactOut):
     text: str
 
 
-class FileOut(ArtifactOut):
+class RunArtifactOut(ArtifactOut):
     editable: bool
-    stale_since: str | None = Field(description="The file whose change has put this one out of date.")
+    stale_since: str | None = Field(description="The artifact whose change has put this one out of date.")
 
 
 class ParagraphOut(Shape):
@@ -111,27 +111,28 @@ def list_paragraphs(by: User, artifact_id: Id, query: Query[Paging]) -> Page[Par
     return listed(rows, query, ParagraphOut)
 
 
-@route("GET /runs/{run_id}/files", VIEW)
-def list_files(by: User, run_id: Id, query: Query[Paging]) -> Page[FileOut]:
-    """The newest version of each of the run's files, without its text."""
+@route("GET /runs/{run_id}/artifacts", VIEW)
+def list_run_artifacts(by: User, run_id: Id, query: Query[Paging]) -> Page[RunArtifactOut]:
+    """The newest version of each of the run's artifacts, without its text."""
     run = find_run(run_id)
-    editable, stale = editing.editable_names(run), stale_files(run.project)
-    files = run.project.artifacts.current().select_related("author").defer("text", "written").order_by("pk")
+    editable, stale = editing.editable_names(run), stale_artifacts(run.project)
+    artifacts = run.project.artifacts.current().select_related("author").defer("text", "written").order_by("pk")
     rows = [
-        dict(ArtifactOut.of(file), editable=file.name in editable, stale_since=stale.get(file.name)) for file in files
+        dict(ArtifactOut.of(artifact), editable=artifact.name in editable, stale_since=stale.get(artifact.name))
+        for artifact in artifacts
     ]
-    return listed(rows, query, FileOut)
+    return listed(rows, query, RunArtifactOut)
 
 
-@route("GET /runs/{run_id}/files/{path:name}", VIEW)
-def read_file(by: User, run_id: Id, name: Name) -> ArtifactTextOut:
-    """The newest version of one of the run's files, such as draft.md."""
+@route("GET /runs/{run_id}/artifacts/{path:name}", VIEW)
+def read_artifact(by: User, run_id: Id, name: Name) -> ArtifactTextOut:
+    """The newest version of one of the run's artifacts, such as draft.md."""
     return ArtifactTextOut.of(newest_version(find_run(run_id), name))
 
 
 @route("POST /runs/{run_id}/edit", EDIT)
-def edit_file(by: User, run_id: Id, body: EditIn) -> ArtifactTextOut:
-    """Save a new version of a file, while the run is at rest. Checks that the old one passed are made again."""
+def edit_artifact(by: User, run_id: Id, body: EditIn) -> ArtifactTextOut:
+    """Save a new version of an artifact, while the run is at rest. Checks that the old one passed are made again."""
     return ArtifactTextOut.of(editing.edit_artifact(run_id, **dict(body), by=by))
 
 

@@ -58,8 +58,8 @@ class FindingOut(Shape):
 
 @route("GET /artifacts/{artifact_id}/sentences", VIEW)
 def list_sentences(by: User, artifact_id: Id, query: Query[Paging]) -> Page[SentenceOut]:
-    file = found(Artifact.objects.all(), artifact_id)
-    pieces = mending.manuscript_of(file.project.runs.latest("pk"), file).pieces
+    artifact = found(Artifact.objects.all(), artifact_id)
+    pieces = mending.manuscript_of(artifact.project.runs.latest("pk"), artifact).pieces
     return listed([{"number": number, "text": piece.text} for number, piece in enumerate(pieces)], query, SentenceOut)
 
 
@@ -80,7 +80,7 @@ def cite_source(by: User, run_id: Id, body: CiteIn) -> ArtifactTextOut:
 
 @route("POST /runs/{run_id}/audit", mending.CONTROL)
 def audit_again(by: User, run_id: Id, body: FileIn) -> RunOut:
-    """Audit a file as it stands. The run then waits or ends as it did before."""
+    """Audit an artifact as it stands. The run then waits or ends as it did before."""
     return RunOut.of(mending.audit_again(run_id, body.name, by=by))
 
 

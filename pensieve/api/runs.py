@@ -171,5 +171,5 @@ def list_calls(by: User, run_id: Id, query: Query[Paging]) -> Page[CallOut]:
 
 @route("GET /runs/{run_id}/export", "pipeline.view_run")
 def export_run(by: User, run_id: Id) -> Zip:
-    """The project's files and its status.json, as a ZIP file."""
+    """The project's artifacts and its status.json, as a ZIP file."""
     return Zip(exported_zip(find_run(run_id)))

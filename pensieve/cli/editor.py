@@ -1,4 +1,4 @@
-"""A project's files, out to the disk and back."""
+"""A project's artifacts, out to the disk and back."""
 
 import os
 import shlex
@@ -11,7 +11,7 @@ from pipeline.actions.editing import edit_artifact
 from pipeline.actions.exporting import exported_files
 from pipeline.actions.permissions import operator
 from pipeline.actions.runs import find_run, newest_version
-from pipeline.engine.staleness import stale_files
+from pipeline.engine.staleness import stale_artifacts
 from pipeline.errors import BadInput, PensieveError
 from pipeline.models import Artifact
 from pipeline.text_files import read_text
@@ -28,7 +28,7 @@ def edit(run_id: int, name: str, file: Path | None) -> None:
         source.unlink()
     run = find_run(run_id)
     output(f"{name} is unchanged." if saved == current else f"Saved {saved}.")
-    if stale := stale_files(run.project):
+    if stale := stale_artifacts(run.project):
         say(f"Out of date now: {', '.join(stale)}.")
     if saved != current and run.status == run.Status.PAUSED:
         say(f"{run.message}\n  pensieve resume {run.pk}")

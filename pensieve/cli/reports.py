@@ -8,7 +8,7 @@ from pensieve.shapes import PublicationOut, RunOut
 from pipeline.actions.options import open_moves
 from pipeline.actions.permissions import operator
 from pipeline.actions.runs import newest_version
-from pipeline.engine.staleness import stale_files
+from pipeline.engine.staleness import stale_artifacts
 from pipeline.flows.routing import Halt
 from pipeline.models import Call, Run, Stage
 from pipeline.steps.readable import readable
@@ -45,10 +45,10 @@ def show_run(run: Run, *, as_json: bool) -> None:
         output_json(RunOut.of(run).model_dump())
         return
     heading = f"Run {run.pk}, {run.flow}{', offline' if run.offline else ''}: {run.project}"
-    stale = stale_files(run.project)
+    stale = stale_artifacts(run.project)
     names = [f"{name} (out of date)" if name in stale else name for name in _artifact_names(run)]
-    files = f"Files: {', '.join(names) or 'none'}"
-    output("\n".join([heading, *map(stage_line, run.stages.all()), files, _ending(run)]))
+    artifacts = f"Artifacts: {', '.join(names) or 'none'}"
+    output("\n".join([heading, *map(stage_line, run.stages.all()), artifacts, _ending(run)]))
 
 
 def show_artifact(run: Run, name: str, *, as_json: bool) -> None:
@@ -102,7 +102,10 @@ def _remedies(run: Run) -> list[str]:
     if run.halt_reason == Halt.SCHEDULED:
         return ["worker"]
     stage = run.stages.filter(status=Stage.Status.WAITING).first() or run.stages.exclude(artifacts=None).last()
-    files = [*(stage.artifacts.order_by("pk")[:1] if stage else []), run.deliverable()]
+    to_read = [*(stage.artifacts.order_by("pk")[:1] if stage else []), run.deliverable()]
     offered = OFFERED.get(Run.Status(run.status), {})
     moves = [f"{move} {run.pk} {offered[move]}".strip() for move in open_moves(run, operator()) if move in offered]
-    return [*(f"show {run.pk} {name}" for name in dict.fromkeys(each.name for each in files if each) if moves), *moves]
+    return [
+        *(f"show {run.pk} {name}" for name in dict.fromkeys(each.name for each in to_read if each) if moves),
+        *moves,
+    ]

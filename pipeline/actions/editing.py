@@ -1,4 +1,4 @@
-"""An editor's changes to a project's files and sources."""
+"""An editor's changes to a project's artifacts and sources."""
 
 import json
 from collections.abc import Sequence
@@ -25,7 +25,7 @@ from pipeline.steps.paragraphs import Paragraphs, locked_in
 
 
 class Conflict(InvalidTransition):
-    """The file changed after the editor opened it. Their text is theirs to keep, and was not saved."""
+    """The artifact changed after the editor opened it. Their text is theirs to keep, and was not saved."""
 
     def __init__(self, current: Artifact) -> None:
         super().__init__(
@@ -61,7 +61,7 @@ def restore_version(run_id: int, name: str, version: int, *, replaces: int | Non
 
 @transaction.atomic
 def lock_paragraph(run_id: int, name: str, number: int, *, version: int | None, by: User, locked: bool = True) -> str:
-    """No agent may then change those words, in this file or in one that is made from it."""
+    """No agent may then change those words, in this artifact or in one that is made from it."""
     require_permission(by, "pipeline.add_artifact")
     run = locked_run(run_id)
     paragraphs = Paragraphs(_editable(run, name, version).text).texts()
@@ -109,7 +109,7 @@ def editable_names(run: Run) -> set[str]:
 
 
 def schema_of(run: Run, name: str) -> dict[str, Any]:
-    """What an edit of a structured file must keep to."""
+    """What an edit of a structured artifact must keep to."""
     schema = next((run.plan.output_schema(step) for step in run.plan.steps if step.writes == name), None)
     return schema or {"type": "object"}
 
@@ -120,12 +120,12 @@ def _editable(run: Run, name: str, version: int | None) -> Artifact:
         raise BadInput(f"{name} is made by code and cannot be edited. Edit the text that it was made from.")
     if version is not None and version != current.version:
         raise Conflict(current)
-    require_at_rest(run, "change its files")
+    require_at_rest(run, "change its artifacts")
     return current
 
 
 def _checked_text(run: Run, name: str, text: str) -> str:
-    if not typed(text, "a file", MAX_DRAFT):
+    if not typed(text, "an artifact", MAX_DRAFT):
         raise BadInput(f"{name} cannot be empty.")
     text = storable(text).rstrip() + "\n"
     if not name.endswith(".json"):

@@ -4,7 +4,7 @@ import io
 import json
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from pipeline.engine.staleness import stale_files
+from pipeline.engine.staleness import stale_artifacts
 from pipeline.models import Run
 from pipeline.steps.readable import readable
 
@@ -32,7 +32,7 @@ def exported_files(run: Run) -> dict[str, str]:
         "deliverable": deliverable.name if deliverable else None,
         "stages": list(run.own_stages().values(*STAGE_FIELDS)),
         "versions": {each.name: each.version for each in artifacts},
-        "stale": sorted(stale_files(project)),
+        "stale": sorted(stale_artifacts(project)),
     }
     return {
         "brief.md": f"{project.brief}\n",

@@ -1,6 +1,6 @@
 """An editor's repairs to single sentences, and a new audit of them that sets nothing else going.
 
-A sentence is named by its file, the file's version and its number among that version's pieces.
+A sentence is named by its artifact, the artifact's version and its number among that version's pieces.
 """
 
 from collections.abc import Sequence
@@ -34,8 +34,8 @@ class Spot(NamedTuple):
     number: int
 
 
-def manuscript_of(run: Run, file: Artifact) -> Manuscript:
-    return Manuscript(file.text, run.plan.by_anyone, settings.SITE.math)
+def manuscript_of(run: Run, artifact: Artifact) -> Manuscript:
+    return Manuscript(artifact.text, run.plan.by_anyone, settings.SITE.math)
 
 
 @transaction.atomic
@@ -68,7 +68,7 @@ def cite_source(run_id: int, spot: Spot, source: int | GivenSource, *, alone: bo
 
 @transaction.atomic
 def audit_again(run_id: int, name: str, *, by: User) -> Run:
-    """Audit a file as it stands, beside the flow: whatever the result, the run then waits or ends as it did before.
+    """Audit a text as it stands, beside the flow: whatever the result, the run then waits or ends as it did before.
 
     Verdicts are kept by sentence, so only changed ones are judged, and the flow's own audit need judge none again.
     """
@@ -110,11 +110,11 @@ def why_no_audit(run: Run, name: str) -> str:
 def _opened(run_id: int, spot: Spot, by: User) -> Manuscript:
     require_permission(by, EDIT)
     run = locked_run(run_id)
-    require_at_rest(run, "change its files")
-    if (file := newest_version(run, spot.name)).version != spot.version:
-        raise Conflict(file)
-    if not 0 <= spot.number < len((manuscript := manuscript_of(run, file)).pieces):
-        raise BadInput(f"{file} has no such sentence. Open the page anew.")
+    require_at_rest(run, "change its artifacts")
+    if (artifact := newest_version(run, spot.name)).version != spot.version:
+        raise Conflict(artifact)
+    if not 0 <= spot.number < len((manuscript := manuscript_of(run, artifact)).pieces):
+        raise BadInput(f"{artifact} has no such sentence. Open the page anew.")
     return manuscript
 
 

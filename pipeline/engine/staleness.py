@@ -7,8 +7,8 @@ from pipeline.flows.kinds import KINDS
 from pipeline.models import Project, Run, Stage
 
 
-def stale_files(project: Project) -> dict[str, str]:
-    """From each file that is out of date to the input that changed, or that is itself out of date."""
+def stale_artifacts(project: Project) -> dict[str, str]:
+    """From each artifact that is out of date to the input that changed, or that is itself out of date."""
     versions = list(project.artifacts.order_by("pk").values_list("pk", "name", "stage__inputs__artifacts"))
     names = {pk: name for pk, name, _ in versions}
     latest = {name: pk for pk, name, _ in versions}
@@ -38,7 +38,7 @@ def _stands(run: Run, check: Step) -> bool:
 
 
 def check_again(run: Run, name: str) -> list[str]:
-    """After an edit, go back to the checks that this file has passed and on which publication rests."""
+    """After an edit, go back to the checks that this artifact has passed and on which publication rests."""
     forward = [edge for edge in run.plan.edges if not edge.backward]
     unfinished = list(run.stages.unfinished())
     still_to_come = {stage.step for stage in unfinished if not stage.finished_at}

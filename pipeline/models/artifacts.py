@@ -29,7 +29,7 @@ class ArtifactQuerySet(models.QuerySet["Artifact"]):
 
 
 class Artifact(Record):
-    """One version of a project's file. A name that ends in `.json` holds JSON."""
+    """One version of a named text in a project. A name that ends in `.json` holds JSON."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="artifacts")
     name = models.CharField(max_length=200)
@@ -70,7 +70,7 @@ class Review(Record):
 
 
 class LockedParagraph(Record):
-    """Words that no agent may change, in whichever of the project's files they stand."""
+    """Words that no agent may change, in whichever of the project's artifacts they stand."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="locked_paragraphs")
     text = models.TextField()

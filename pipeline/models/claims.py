@@ -7,7 +7,7 @@ from pipeline.models.runs import Project, Stage
 
 
 class Vouch(Record):
-    """An editor's word for one exact sentence with its citations, in whichever of the project's files it stands."""
+    """An editor's word for one exact sentence with its citations, in whichever of the project's artifacts it stands."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="vouches")
     identity = models.CharField(max_length=64)

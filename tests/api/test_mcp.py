@@ -36,7 +36,7 @@ def test_an_assistant_drives_a_topic_to_publication_with_no_worker(shell, stand_
             assert (await use(client, "read_program"))["text"] == "Write about grids."
             run_id = (await use(client, "inject_topic", title="Battery storage"))["run_id"]
             assert (await use(client, "wait_for_run", run_id=run_id, seconds=120))["status"] == "needs_editor"
-            assert "megawatt hours" in (await use(client, "read_file", run_id=run_id, name="draft.md"))["text"]
+            assert "megawatt hours" in (await use(client, "read_artifact", run_id=run_id, name="draft.md"))["text"]
             assert (await use(client, "get_check", run_id=run_id))["passed"]
             await use(client, "approve_run", run_id=run_id, reason="The editor has read it.")
             run = await use(client, "wait_for_run", run_id=run_id, seconds=120)

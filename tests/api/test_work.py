@@ -44,7 +44,7 @@ def test_a_run_is_started_edited_approved_and_its_post_corrected(newsroom, edito
     assert "moved on" in editor(f"POST {at}/approve", {"reason": "Read.", "stage_id": earlier}, gives=409)["detail"]
     assert "needs a JSON body" in editor(f"POST {at}/approve", gives=422)["detail"]
 
-    draft = editor(f"GET {at}/files/draft.md")
+    draft = editor(f"GET {at}/artifacts/draft.md")
     edit = {"name": "draft.md", "text": draft["text"] + "\nI think that this matters.\n", "replaces": draft["version"]}
     saved = editor(f"POST {at}/edit", edit)
     refused = editor(f"POST {at}/edit", edit | {"text": "Mine."}, gives=409)
@@ -152,7 +152,7 @@ def test_an_article_is_checked_and_a_claim_vouched_for(newsroom, editor):
     assert editor(f"GET /checks/{started['run_id']}")["pass_rate"] == 1
 
     at = f"/runs/{started['run_id']}"
-    file = editor(f"GET {at}/files/article.md")
+    file = editor(f"GET {at}/artifacts/article.md")
     last = editor(f"GET /artifacts/{file['id']}/sentences")["items"][-1]
     spot = {"name": "article.md", "replaces": file["version"], "sentence": last["number"]}
     assert "It burned." in editor(f"POST {at}/reword", spot | {"markdown": "It burned."})["text"]

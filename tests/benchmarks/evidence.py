@@ -71,7 +71,7 @@ def main(claims=500, count=300):
     client, versions = signed_in("editor", SERVER_NAME="localhost"), iter(range(1, 99))
 
     def at(name, *more):
-        return reverse(f"admin:pipeline_run_{name}", args=[run.pk, *more], query={"file": "article.md"})
+        return reverse(f"admin:pipeline_run_{name}", args=[run.pk, *more], query={"artifact": "article.md"})
 
     def cut():
         response = client.post(at("evidence"), {"remedy": "cut", "claim": 1, "version": next(versions)}, follow=True)

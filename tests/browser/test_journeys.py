@@ -57,7 +57,7 @@ def test_an_editor_steps_through_editorial_edits_the_outline_retries_and_publish
     expect(page.get_by_text("So it goes.")).to_be_visible(**PATIENT)
     expect(page.get_by_role("button", name="Retry Stage")).to_be_enabled()
 
-    press(page, "Files", "link")
+    press(page, "Artifacts", "link")
     page.get_by_role("link", name="outline.md").press("Enter")
     press(page, "Edit", "link")
     expect(page.get_by_label("outline.md")).to_be_focused()

@@ -134,7 +134,7 @@ def test_reading_a_draft_and_setting_its_time(desk, newsroom):
     press(page, "Battery storage", "link")
     press(page, "Read the findings beside the text", "link")
     expect(page.locator("#p2").get_by_text("The objection is not answered.")).to_be_visible()
-    desk.photograph(page, "file")
+    desk.photograph(page, "artifact")
 
     for link in ("Edit", "Close", "Versions", "Sources", "Overview", "Drafting", "Plan"):
         page.get_by_role("main").get_by_role("link", name=link, exact=True).first.press("Enter")
@@ -155,7 +155,7 @@ def test_markup_stays_text_and_a_remote_image_waits_to_be_asked_for(desk, newsro
     run = newsroom.start("editorial", draft=f"# Charts\n\n![A chart]({image}) <img src=x onerror=alert()>")
     page = desk.open("editor", "admin:pipeline_run_changelist")
     page.route(image, lambda route: (requested.append(image), route.fulfill(status=204)))
-    for name in ("change", "edit", "file"):
+    for name in ("change", "edit", "artifact"):
         page.goto(reverse(f"admin:pipeline_run_{name}", args=[run.pk]))
         expect(page.locator(".article").get_by_text("<img src=x onerror=alert()>")).to_be_visible()
     assert requested == []

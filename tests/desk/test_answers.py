@@ -35,7 +35,7 @@ def test_sources_alone_are_an_answer_and_the_draft_can_leave_with_them(newsroom,
     newsroom.drive(run)
 
     assert "The preview of" in as_editor.get(at).text
-    download = as_editor.get(f"{at}files/markdown/", {"file": "draft.md"})
+    download = as_editor.get(f"{at}artifacts/markdown/", {"artifact": "draft.md"})
     assert download["Content-Disposition"] == 'attachment; filename="draft.md"'
     assert f"## Sources\n\n- [S1] {report_title(0)}\n" in download.text
 

@@ -1,4 +1,4 @@
-"""Reading and changing a project's files at the desk."""
+"""Reading and changing a project's artifacts at the desk."""
 
 import re
 from html import unescape
@@ -15,34 +15,34 @@ from tests.desk.test_runs import ESSAY, at, finished_essay, upload, words
 from tests.support.library import report_text
 from tests.support.staff import edits
 
-FILE = {"file": "draft_v1.md"}
+DRAFT = {"artifact": "draft_v1.md"}
 
 
 def texts(run):
-    return list(run.project.artifacts.filter(name=FILE["file"]).order_by("version").values_list("text", flat=True))
+    return list(run.project.artifacts.filter(name=DRAFT["artifact"]).order_by("version").values_list("text", flat=True))
 
 
 def test_a_save_over_a_newer_version_shows_both_and_loses_neither(newsroom, as_editor):
     run, theirs, mine = finished_essay(newsroom), ESSAY.replace("trouble", "money"), ESSAY.replace("doubt", "deny")
-    edit_artifact(run.pk, FILE["file"], theirs, replaces=1, by=operator())
+    edit_artifact(run.pk, DRAFT["artifact"], theirs, replaces=1, by=operator())
 
-    conflict = as_editor.post(at("edit", run.pk, **FILE), {"text": mine.replace("\n", "\r\n"), "replaces": 1})
+    conflict = as_editor.post(at("edit", run.pk, **DRAFT), {"text": mine.replace("\n", "\r\n"), "replaces": 1})
     assert conflict.status_code == 409
     assert mine in conflict.text and theirs in conflict.text
     assert " <del>doubt</del><ins>deny</ins>" in conflict.text
     assert texts(run) == [ESSAY, theirs]
 
-    as_editor.post(at("edit", run.pk, **FILE), {"text": mine, "replaces": 2})
-    stale_restore = as_editor.post(at("restore", run.pk, version=1, **FILE), {"replaces": 2}, follow=True)
+    as_editor.post(at("edit", run.pk, **DRAFT), {"text": mine, "replaces": 2})
+    stale_restore = as_editor.post(at("restore", run.pk, version=1, **DRAFT), {"replaces": 2}, follow=True)
     assert "is now at version 3" in words(stale_restore)
-    as_editor.post(at("restore", run.pk, version=1, **FILE), {"replaces": 3})
+    as_editor.post(at("restore", run.pk, version=1, **DRAFT), {"replaces": 3})
     assert texts(run) == [ESSAY, theirs, mine, ESSAY]
 
 
 def test_the_report_of_a_check_cannot_be_edited(newsroom, as_editor):
     as_editor.post(at("check"), {"text": ESSAY})
     run = newsroom.drive(Run.objects.get())
-    refused = as_editor.post(at("edit", run.pk, file="check.md"), {"text": "All is well.", "replaces": 1})
+    refused = as_editor.post(at("edit", run.pk, artifact="check.md"), {"text": "All is well.", "replaces": 1})
     assert "is made by code" in words(refused)
     assert run.project.artifacts.filter(name="check.md").count() == 1
 
@@ -51,7 +51,7 @@ def test_a_refusal_and_a_pause_keep_the_text_in_the_editor(newsroom, as_editor):
     run, typed = newsroom.start("editorial", draft=ESSAY), {"text": "\n# Mine\n\nHours of work.", "replaces": 1}
 
     refused = as_editor.post(at("edit", run.pk), typed)
-    assert "Pause it before you change its files" in words(refused)
+    assert "Pause it before you change its artifacts" in words(refused)
     paused = as_editor.post(at("edit", run.pk), typed | {"pause": ""})
     assert all(f"\n{typed['text']}</textarea>" in page.text for page in (refused, paused))
     assert (Run.objects.get().status, texts(run)) == ("paused", [ESSAY])
@@ -62,28 +62,28 @@ def test_a_locked_paragraph_outlasts_the_agents_and_a_polish_shows_its_changes(n
     newsroom.model.script("Findings", [{"summary": "Vague.", "findings": [finding, finding | {"paragraph": 99}]}])
     newsroom.model.script("Edits", [edits(("delete", 2, "")), edits(("replace", 3, "Others do not doubt it."))])
     run = newsroom.run("editorial", draft=ESSAY)
-    as_editor.post(at("lock", run.pk, version=1, **FILE), {"lock": 2})
+    as_editor.post(at("lock", run.pk, version=1, **DRAFT), {"lock": 2})
     as_editor.post(at("all", run.pk))
     newsroom.drive(run)
 
-    reviewed = as_editor.get(at("file", run.pk, **FILE)).context
+    reviewed = as_editor.get(at("artifact", run.pk, **DRAFT)).context
     assert [note.lines for note in reviewed["rows"][2].notes] == [["Who doubts it?", "Repair: Name them."]]
     assert len(reviewed["general"]) == 1
-    rows = as_editor.get(at("file", run.pk)).context["rows"]
+    rows = as_editor.get(at("artifact", run.pk)).context["rows"]
     assert [(row.locked, [note.label for note in row.notes]) for row in rows] == [
         (False, []),
         (True, []),
         (False, ["negation changed"]),
     ]
     assert " <ins>do not</ins>" in as_editor.get(at("versions", run.pk, origin="")).text
-    as_editor.post(at("lock", run.pk, file="final.md"), {"unlock": 2})
+    as_editor.post(at("lock", run.pk, artifact="final.md"), {"unlock": 2})
     assert not run.project.locked_paragraphs.exists()
 
 
 def test_remote_images_load_only_when_asked_for(newsroom, as_editor):
     run = newsroom.start("editorial", draft=f"{ESSAY}\n![A chart](https://example.org/chart.png)")
     for query, loads in [({}, False), ({"images": ""}, True)]:
-        page = as_editor.get(at("file", run.pk, **query))
+        page = as_editor.get(at("artifact", run.pk, **query))
         assert ('<img src="https://example.org' in page.text) == loads
         assert ("https:" in page["Content-Security-Policy"]) == loads
 
@@ -99,7 +99,9 @@ def test_a_source_is_added_read_and_marked_as_public(newsroom, as_editor):
     assert run.project.sources.get().public
 
 
-@pytest.mark.parametrize("query", [{"file": "no.md"}, {"file": "a\0"}, {**FILE, "version": 9}, {"against": 10**8}])
+@pytest.mark.parametrize(
+    "query", [{"artifact": "no.md"}, {"artifact": "a\0"}, {**DRAFT, "version": 9}, {"against": 10**8}]
+)
 def test_an_address_of_no_file_is_not_found(as_editor, newsroom, query):
     assert as_editor.get(at("versions", newsroom.start("editorial", draft=ESSAY).pk, **query)).status_code == 404
 

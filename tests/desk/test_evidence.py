@@ -52,7 +52,7 @@ class View:
         self.client, self.run, self.name = client, run, name
 
     def url(self, page="evidence", *more):
-        return f"{reverse(f'admin:pipeline_run_{page}', args=[self.run.pk, *more])}?file={self.name}"
+        return f"{reverse(f'admin:pipeline_run_{page}', args=[self.run.pk, *more])}?artifact={self.name}"
 
     @property
     def page(self):

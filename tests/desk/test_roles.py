@@ -50,7 +50,7 @@ pipeline_run_approve                editor      editor
 pipeline_run_send_back              editor      editor
 pipeline_run_cut_claims             -           editor
 pipeline_run_research_claims        -           editor
-pipeline_run_file                   editor      -
+pipeline_run_artifact               editor      -
 pipeline_run_markdown               editor      -
 pipeline_run_versions               editor      -
 pipeline_run_edit                   editor      editor

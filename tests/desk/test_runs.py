@@ -147,7 +147,7 @@ def test_markup_from_people_sources_and_models_stays_text_on_every_page(newsroom
     names = run.project.artifacts.values_list("name", flat=True)
     pages = [
         *(at(name, run.pk) for name in ("change", "sources", "publish", "force_publish", "history")),
-        *(at(name, run.pk, file=file) for name in ("file", "edit", "versions") for file in names),
+        *(at(name, run.pk, artifact=each) for name in ("artifact", "edit", "versions") for each in names),
         *(at("stage", run.pk, stage.pk) for stage in run.stages.all()),
         *(at("call", run.pk, call.pk) for call in Call.objects.all()),
         *(at("source", run.pk, 1), at("changelist")),

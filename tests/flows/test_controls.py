@@ -7,7 +7,7 @@ from pipeline.actions.controls import cancel_run, execute_all, execute_next, pau
 from pipeline.actions.editing import Conflict, edit_artifact, lock_paragraph, restore_version
 from pipeline.actions.options import open_moves
 from pipeline.actions.permissions import operator
-from pipeline.engine.staleness import stale_files
+from pipeline.engine.staleness import stale_artifacts
 from pipeline.errors import BadInput, InvalidTransition
 from pipeline.flows.flow import PauseMode
 from pipeline.flows.routing import Halt
@@ -113,20 +113,20 @@ def test_retry_does_the_last_stage_again_on_what_the_editor_changed(newsroom):
     run = start(newsroom, pause_mode=PauseMode.NONE, parameters={"first_draft.pause_after": "true"})
     edit(run, "outline.md", "# My own order\r\n\r\nBegin with winter.")
 
-    assert stale_files(run.project) == {"draft_v1.md": "outline.md"}
+    assert stale_artifacts(run.project) == {"draft_v1.md": "outline.md"}
 
     run = newsroom.act(retry_stage, run)
 
     assert "Begin with winter." in newsroom.model.asked["first_draft"][1].prompt
-    assert (run.status, stale_files(run.project)) == (Run.Status.PAUSED, {})
+    assert (run.status, stale_artifacts(run.project)) == (Run.Status.PAUSED, {})
     run = newsroom.act(execute_all, run)
     assert (run.status, done(run).count("content_review")) == (Run.Status.COMPLETED, 1)
 
     edit(run, "topic_brief.md", "Another angle.")
-    assert {"outline.md", "draft_v1.md", "final.md"} <= set(stale_files(run.project))
+    assert {"outline.md", "draft_v1.md", "final.md"} <= set(stale_artifacts(run.project))
 
     run = newsroom.act(execute_all, newsroom.act(retry_stage, run, step="research"))
-    assert (run.status, stale_files(run.project)) == (Run.Status.COMPLETED, {})
+    assert (run.status, stale_artifacts(run.project)) == (Run.Status.COMPLETED, {})
 
 
 def test_retry_of_a_failed_stage_replays_nothing(newsroom):

@@ -24,10 +24,10 @@ def runs(
 @app.command()
 def show(
     run_id: RunId,
-    artifact: Annotated[str, Argument(help="Print this file of the run's project, such as draft.md.")] = "",
+    artifact: Annotated[str, Argument(help="Print this artifact of the run's project, such as draft.md.")] = "",
     as_json: AsJson = False,
 ) -> None:
-    """Show a run's stages and files, or one of the files."""
+    """Show a run's stages and artifacts, or print one artifact."""
     with workspace():
         from pensieve.cli import reports
         from pipeline.actions.runs import find_run
@@ -44,7 +44,7 @@ def edit(
     artifact: Annotated[str, Argument(help="Such as outline.md.")],
     file: Annotated[Path | None, Option(metavar="PATH", help="The new text. Without it, $EDITOR opens.")] = None,
 ) -> None:
-    """Save a new version of one of a run's files."""
+    """Save a new version of one of a run's artifacts."""
     with workspace():
         from pensieve.cli import editor
 
@@ -54,7 +54,7 @@ def edit(
 @app.command()
 def lock(
     run_id: RunId,
-    artifact: str,
+    artifact: Annotated[str, Argument(help="Such as draft.md.")],
     paragraph: Annotated[int, Argument(help="Counted from 1, with headings.")],
     unlock: Annotated[bool, Option("--unlock", help="Let agents change it again.")] = False,
 ) -> None:
@@ -69,7 +69,7 @@ def lock(
 
 @app.command()
 def export(run_id: RunId, folder: Annotated[Path, Argument(help="A new or empty folder.")]) -> None:
-    """Write a project's files and its status.json to a folder."""
+    """Write a project's artifacts and its status.json to a folder, as files."""
     with workspace():
         from pensieve.cli import editor
 

@@ -1,4 +1,4 @@
-"""Changing a file: the editor with its preview, restoring a version, and locking a paragraph."""
+"""Changing an artifact: the editor with its preview, restoring a version, and locking a paragraph."""
 
 from typing import Any
 
@@ -13,7 +13,7 @@ from pipeline.actions.runs import newest_version
 from pipeline.actions.starting import MAX_DRAFT
 from pipeline.admin.base import Request, action, errors_on, page, posted, render
 from pipeline.admin.runs.diffs import compare
-from pipeline.admin.runs.frame import EDIT, chosen_file, file_url, number_in, render_run, shown_run
+from pipeline.admin.runs.frame import EDIT, artifact_url, chosen_artifact, number_in, render_run, shown_run
 from pipeline.admin.runs.reviews import opinions_of
 from pipeline.admin.runs.texts import blocks_of, markdown_of, paragraphs_of, sources_of
 from pipeline.errors import BadInput
@@ -30,37 +30,39 @@ class EditorPages:
     @page("<int:pk>/edit/", EDIT, post=EDIT)
     def edit(self, request: Request, pk: int) -> HttpResponse:
         run = shown_run(pk)
-        file = newest_version(run, chosen_file(request, run).name)
-        form = TextForm(*posted(request), initial={"text": file.text, "replaces": file.version})
+        artifact = newest_version(run, chosen_artifact(request, run).name)
+        form = TextForm(*posted(request), initial={"text": artifact.text, "replaces": artifact.version})
         if form.is_valid():
             with errors_on(form):
                 if "pause" not in request.POST:
-                    return _save(request, run, file.name, **form.cleaned_data)
+                    return _save(request, run, artifact.name, **form.cleaned_data)
                 pause_run(pk, by=request.user)
             run = shown_run(pk)
-        return render_run(request, run, "desk/runs/editor.html", tab="file", **_at_the_editor(request, run, file, form))
+        return render_run(
+            request, run, "desk/runs/editor.html", tab="artifact", **_at_the_editor(request, run, artifact, form)
+        )
 
     @action("<int:pk>/proof/", EDIT)
     def proof(self, request: Request, pk: int) -> HttpResponse:
         text = request.POST.get("text", "")[:MAX_DRAFT].replace("\r\n", "\n")
-        markdown = readable(request.GET.get("file", ""), text)
+        markdown = readable(request.GET.get("artifact", ""), text)
         blocks = blocks_of(markdown, shown_run(pk))
         return render(request, "desk/runs/proof.html", blocks=blocks, words=count_words(markdown))
 
     @action("<int:pk>/restore/", EDIT)
     def restore(self, request: Request, pk: int) -> HttpResponse:
         run = shown_run(pk)
-        old = chosen_file(request, run)
+        old = chosen_artifact(request, run)
         new = editing.restore_version(pk, old.name, old.version, replaces=_given(request, "replaces"), by=request.user)
         messages.success(request, f"Version {new.version} now has the text of version {old.version}.")
-        return HttpResponseRedirect(file_url("file", run, old.name))
+        return HttpResponseRedirect(artifact_url("artifact", run, old.name))
 
     @action("<int:pk>/lock/", EDIT)
     def lock(self, request: Request, pk: int) -> HttpResponse:
         run, locked = shown_run(pk), "lock" in request.POST
-        file, number = chosen_file(request, run), _given(request, "lock" if locked else "unlock")
-        editing.lock_paragraph(pk, file.name, number, version=file.version, by=request.user, locked=locked)
-        return HttpResponseRedirect(f"{file_url('file', run, file.name)}#p{number}")
+        artifact, number = chosen_artifact(request, run), _given(request, "lock" if locked else "unlock")
+        editing.lock_paragraph(pk, artifact.name, number, version=artifact.version, by=request.user, locked=locked)
+        return HttpResponseRedirect(f"{artifact_url('artifact', run, artifact.name)}#p{number}")
 
 
 def _given(request: Request, name: str) -> int:
@@ -74,25 +76,25 @@ def _save(request: Request, run: Run, name: str, text: str, replaces: int) -> Ht
     messages.success(
         request, "Nothing had changed." if saved.version == replaces else f"Saved as version {saved.version}."
     )
-    return HttpResponseRedirect(file_url("file", run, name, saved=1))
+    return HttpResponseRedirect(artifact_url("artifact", run, name, saved=1))
 
 
-def _at_the_editor(request: Request, run: Run, file: Artifact, form: TextForm) -> dict[str, Any]:
+def _at_the_editor(request: Request, run: Run, artifact: Artifact, form: TextForm) -> dict[str, Any]:
     text = (form["text"].value() or "").replace("\r\n", "\n")
-    file = newest_version(run, file.name)
-    is_conflict = form.is_bound and form.cleaned_data.get("replaces", file.version) != file.version
+    artifact = newest_version(run, artifact.name)
+    is_conflict = form.is_bound and form.cleaned_data.get("replaces", artifact.version) != artifact.version
     wanted = number_in(request.GET.get("paragraph", ""))
-    theirs = markdown_of(file)
+    theirs = markdown_of(artifact)
     return {
         "form": form,
-        "file": file,
+        "artifact": artifact,
         "text": text,
-        "editable": file.name in editing.editable_names(run),
-        "stretches": compare(theirs, readable(file.name, text[:MAX_DRAFT])) if is_conflict else None,
+        "editable": artifact.name in editing.editable_names(run),
+        "stretches": compare(theirs, readable(artifact.name, text[:MAX_DRAFT])) if is_conflict else None,
         "theirs": theirs,
-        "schema": editing.schema_of(run, file.name) if file.name.endswith(".json") else None,
-        "notes": [note for opinion in opinions_of(file, run) for note in opinion.notes],
+        "schema": editing.schema_of(run, artifact.name) if artifact.name.endswith(".json") else None,
+        "notes": [note for opinion in opinions_of(artifact, run) for note in opinion.notes],
         "sources": sources_of(run).values_list("number", "snapshot__title"),
-        "start_at": "".join(paragraphs_of(file.text).texts()[wanted - 1 : wanted]) if wanted else "",
+        "start_at": "".join(paragraphs_of(artifact.text).texts()[wanted - 1 : wanted]) if wanted else "",
         "status": 409 if is_conflict else 200,
     }

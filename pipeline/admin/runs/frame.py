@@ -14,7 +14,7 @@ VIEW, CONTROL, EDIT = "pipeline.view_run", "pipeline.control_run", "pipeline.add
 OVERVIEW = "admin:pipeline_run_change"
 TABS = {
     "change": "Overview",
-    "file": "Files",
+    "artifact": "Artifacts",
     "evidence": "Evidence",
     "sources": "Sources",
     "publish": "Publish",
@@ -34,22 +34,22 @@ def render_run(request: Request, run: Run, template: str, *, tab: str, **context
     return render(request, template, run=run, **usual | context)
 
 
-def chosen_file(request: Request, run: Run) -> Artifact:
-    """The one that `?file=` and `?version=` name. With neither it is the run's result, or else its latest file."""
-    name, files = request.GET.get("file", "").replace("\0", ""), run.project.artifacts
+def chosen_artifact(request: Request, run: Run) -> Artifact:
+    """The one that `?artifact=` and `?version=` name. With neither, the run's result or else its latest."""
+    name, artifacts = request.GET.get("artifact", "").replace("\0", ""), run.project.artifacts
     if not name:
-        found = run.deliverable() or files.order_by("pk").last()
+        found = run.deliverable() or artifacts.order_by("pk").last()
     elif version := number_in(request.GET.get("version", "")):
-        found = files.filter(name=name, version=version).first()
+        found = artifacts.filter(name=name, version=version).first()
     else:
-        found = files.newest([name])
+        found = artifacts.newest([name])
     if not found:
         raise Http404
     return found
 
 
-def file_url(page: str, run: Run, name: str, **query: object) -> str:
-    return f"{reverse(f'admin:pipeline_run_{page}', args=[run.pk])}?{urlencode({'file': name, **query})}"
+def artifact_url(page: str, run: Run, name: str, **query: object) -> str:
+    return f"{reverse(f'admin:pipeline_run_{page}', args=[run.pk])}?{urlencode({'artifact': name, **query})}"
 
 
 def number_in(text: str) -> int | None:

@@ -46,7 +46,7 @@ class Overrides:
             tab="publish",
             form=form,
             versions=versions.select_related("author").defer("text", "written"),
-            file=chosen,
+            artifact=chosen,
             audit=audit,
             private=private_sources(run),
         )

@@ -20,7 +20,7 @@ from pipeline.admin.runs.frame import VIEW, render_run, shown_run
 from pipeline.admin.runs.progress import progress_of
 from pipeline.admin.runs.reviews import Opinion, changes_in, opinions_of
 from pipeline.admin.runs.texts import growing, opening_of
-from pipeline.engine.staleness import stale_files
+from pipeline.engine.staleness import stale_artifacts
 from pipeline.flows.kinds import KINDS
 from pipeline.models import Artifact, Event, Run, Stage, Worker
 
@@ -111,10 +111,15 @@ def _text(run: Run, result: Artifact | None, stages: Sequence[Stage]) -> dict[st
         return {"writer": writer, "blocks": growing(writer.live_text)}
     written = Q(name__in=[step.writes for step in run.plan.steps if step.kind != "format"]) | Q(stage=None)
     latest = run.project.artifacts.filter(written).order_by("pk").last()
-    if not (file := (latest if run.status == Run.Status.PAUSED else result) or latest):
+    if not (artifact := (latest if run.status == Run.Status.PAUSED else result) or latest):
         return {}
-    blocks, has_more = opening_of(file, run)
-    return {"file": file, "blocks": blocks, "has_more": has_more, "editable": file.name in editable_names(run)}
+    blocks, has_more = opening_of(artifact, run)
+    return {
+        "artifact": artifact,
+        "blocks": blocks,
+        "has_more": has_more,
+        "editable": artifact.name in editable_names(run),
+    }
 
 
 def _objections(run: Run, result: Artifact | None, stages: Sequence[Stage]) -> list[Opinion]:
@@ -143,7 +148,7 @@ def _why(run: Run, result: Artifact | None, objections: Sequence[Opinion]) -> st
 
 
 def _outdated(run: Run, result: Artifact | None) -> list[tuple[str, str, str]]:
-    """Each file that was made straight from one that a person has edited since, with that one and its own step."""
+    """Each artifact that was made straight from one that a person has edited since, with that one and its own step."""
     edited = set(run.project.artifacts.current().filter(stage=None).values_list("name", flat=True))
     if not edited or run.status == Run.Status.REJECTED:
         return []
@@ -151,7 +156,7 @@ def _outdated(run: Run, result: Artifact | None) -> list[tuple[str, str, str]]:
     steps = {step.writes: step.name for step in run.plan.steps if step.enabled and not KINDS[step.kind].binding}
     return [
         (name, cause, steps[name])
-        for name, cause in stale_files(run.project).items()
+        for name, cause in stale_artifacts(run.project).items()
         if cause in edited and name in steps and steps[name] not in coming
         if not (run.has_ended and result and cause == result.name)
     ]

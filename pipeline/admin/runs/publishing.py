@@ -71,25 +71,25 @@ def _save(request: Request, pk: int, form: PublishForm) -> None:
 
 
 def _post_to_be(request: Request, run: Run, form: PublishForm) -> dict[str, Any]:
-    file, token = run.deliverable(), run.project.share_token
-    for name, usual in _usual_details(run, file).items():
+    artifact, token = run.deliverable(), run.project.share_token
+    for name, usual in _usual_details(run, artifact).items():
         form.fields[name].widget.attrs["placeholder"] = usual
     return {
         "form": form,
-        "file": file,
-        "audit": audit_of(file, run) if file else None,
-        "polished": len(changes_in(file)) if file else 0,
+        "artifact": artifact,
+        "audit": audit_of(artifact, run) if artifact else None,
+        "polished": len(changes_in(artifact)) if artifact else 0,
         "private": private_sources(run),
         "timing": timing(run),
         "link": request.build_absolute_uri(reverse("preview", args=[token])) if token else "",
     }
 
 
-def _usual_details(run: Run, file: Artifact | None) -> dict[str, str]:
+def _usual_details(run: Run, artifact: Artifact | None) -> dict[str, str]:
     """What a field that is left empty comes to."""
     usual = {"slug": run.publication.slug if run.publication else "From the headline"}
     with suppress(BadArticle):
-        if file:
-            article = preview_of(run, Artifact(text=markdown_of(file)[:OPENING]))
+        if artifact:
+            article = preview_of(run, Artifact(text=markdown_of(artifact)[:OPENING]))
             usual |= article.model_dump(include={"title", "description", "author"}) | {"tags": ", ".join(article.tags)}
     return usual

@@ -1,4 +1,4 @@
-"""A file as it will be published, with its reviews in the margin; and its versions, compared."""
+"""An artifact as it will be published, with its reviews in the margin; and its versions, compared."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -13,10 +13,10 @@ from pipeline.actions.editing import editable_names
 from pipeline.admin.base import Request, page
 from pipeline.admin.pages import download
 from pipeline.admin.runs.diffs import compare
-from pipeline.admin.runs.frame import VIEW, chosen_file, number_in, render_run, shown_run
+from pipeline.admin.runs.frame import VIEW, chosen_artifact, number_in, render_run, shown_run
 from pipeline.admin.runs.reviews import Note, changes_in, opinions_of
 from pipeline.admin.runs.texts import blocks_of, markdown_of, paragraphs_of, with_sources
-from pipeline.engine.staleness import stale_files
+from pipeline.engine.staleness import stale_artifacts
 from pipeline.models import Artifact, Review, Run
 
 
@@ -29,78 +29,87 @@ class Row:
 
 
 class ReadingPages:
-    @page("<int:pk>/files/", VIEW)
-    def file(self, request: Request, pk: int) -> HttpResponse:
+    @page("<int:pk>/artifacts/", VIEW)
+    def artifact(self, request: Request, pk: int) -> HttpResponse:
         run = shown_run(pk)
-        files = list(_without_texts(run.project.artifacts.current()).order_by("pk"))
-        if not files:
-            return render_run(request, run, "desk/runs/file.html", tab="file")
-        file, with_images = chosen_file(request, run), "images" in request.GET
-        stale = stale_files(run.project)
+        artifacts = list(_without_texts(run.project.artifacts.current()).order_by("pk"))
+        if not artifacts:
+            return render_run(request, run, "desk/runs/artifact.html", tab="artifact")
+        artifact, with_images = chosen_artifact(request, run), "images" in request.GET
+        stale = stale_artifacts(run.project)
         response = render_run(
             request,
             run,
-            "desk/runs/file.html",
-            tab="file",
-            files=[(each, each.name in stale) for each in files],
-            stale=stale.get(file.name),
-            **_standing(run, file),
-            **_annotated(run, file, with_images),
+            "desk/runs/artifact.html",
+            tab="artifact",
+            artifacts=[(each, each.name in stale) for each in artifacts],
+            stale=stale.get(artifact.name),
+            **_standing(run, artifact),
+            **_annotated(run, artifact, with_images),
         )
         if with_images:
             response["X-Remote-Images"] = "allow"
         return response
 
-    @page("<int:pk>/files/markdown/", VIEW)
+    @page("<int:pk>/artifacts/markdown/", VIEW)
     def markdown(self, request: Request, pk: int) -> HttpResponse:
         run = shown_run(pk)
-        file = chosen_file(request, run)
-        return download(with_sources(file, run), "text/markdown", f"{PurePosixPath(file.name).stem}.md")
+        artifact = chosen_artifact(request, run)
+        return download(with_sources(artifact, run), "text/markdown", f"{PurePosixPath(artifact.name).stem}.md")
 
     @page("<int:pk>/versions/", VIEW)
     def versions(self, request: Request, pk: int) -> HttpResponse:
         run = shown_run(pk)
-        file, files = chosen_file(request, run), run.project.artifacts
-        other, origin = number_in(request.GET.get("against", "")), _origin(run, file)
-        previous = files.filter(name=file.name, version=file.version - 1).first()
+        artifact, artifacts = chosen_artifact(request, run), run.project.artifacts
+        other, origin = number_in(request.GET.get("against", "")), _origin(run, artifact)
+        previous = artifacts.filter(name=artifact.name, version=artifact.version - 1).first()
         is_polish = "origin" in request.GET and origin
-        base = files.get(pk=other) if other else origin if is_polish else previous or origin
-        stretches = compare(markdown_of(base), markdown_of(file)) if base else []
+        base = artifacts.get(pk=other) if other else origin if is_polish else previous or origin
+        stretches = compare(markdown_of(base), markdown_of(artifact)) if base else []
         return render_run(
             request,
             run,
             "desk/runs/versions.html",
-            tab="file",
-            versions=list(_without_texts(files.filter(name=file.name)).order_by("-version")),
+            tab="artifact",
+            versions=list(_without_texts(artifacts.filter(name=artifact.name)).order_by("-version")),
             base=base,
             origin=origin,
             stretches=stretches,
             is_same=all(stretch.unchanged for stretch in stretches),
-            changes=changes_in(file),
-            **_standing(run, file),
+            changes=changes_in(artifact),
+            **_standing(run, artifact),
         )
 
 
-def _without_texts(files: QuerySet[Artifact]) -> QuerySet[Artifact]:
+def _without_texts(artifacts: QuerySet[Artifact]) -> QuerySet[Artifact]:
     shown = ("project", "name", "version", "created_at", "author__username", "stage__step")
-    return files.select_related("author", "stage").only(*shown)
+    return artifacts.select_related("author", "stage").only(*shown)
 
 
-def _standing(run: Run, file: Artifact) -> dict[str, Any]:
-    newest = run.project.artifacts.filter(name=file.name).order_by("version").values_list("version", flat=True).last()
-    editable = file.name in editable_names(run)
-    return {"file": file, "newest": newest, "editable": editable, "may_change": editable and file.version == newest}
+def _standing(run: Run, artifact: Artifact) -> dict[str, Any]:
+    newest = (
+        run.project.artifacts.filter(name=artifact.name).order_by("version").values_list("version", flat=True).last()
+    )
+    editable = artifact.name in editable_names(run)
+    return {
+        "artifact": artifact,
+        "newest": newest,
+        "editable": editable,
+        "may_change": editable and artifact.version == newest,
+    }
 
 
-def _annotated(run: Run, file: Artifact, with_images: bool) -> dict[str, Any]:
-    blocks = blocks_of(markdown_of(file), run, remote_images=with_images)
-    count = 0 if file.name.endswith(".json") else sum(not block.startswith("<section") for block in blocks)
-    opinions, changes = opinions_of(file, run), changes_in(file)
+def _annotated(run: Run, artifact: Artifact, with_images: bool) -> dict[str, Any]:
+    blocks = blocks_of(markdown_of(artifact), run, remote_images=with_images)
+    count = 0 if artifact.name.endswith(".json") else sum(not block.startswith("<section") for block in blocks)
+    opinions, changes = opinions_of(artifact, run), changes_in(artifact)
     margins: dict[int, list[Note]] = defaultdict(list)
     for note in [*changes, *(note for opinion in opinions for note in opinion.notes)]:
         margins[note.paragraph if note.paragraph and 1 <= note.paragraph <= count else 0].append(note)
-    locked = _locked(run, file)
-    earlier = Review.objects.filter(artifact__project=run.project, artifact__name=file.name, artifact__lt=file.pk)
+    locked = _locked(run, artifact)
+    earlier = Review.objects.filter(
+        artifact__project=run.project, artifact__name=artifact.name, artifact__lt=artifact.pk
+    )
     return {
         "rows": [
             Row(block, str(number) if number <= count else "", margins.get(number, []), number in locked)
@@ -115,14 +124,14 @@ def _annotated(run: Run, file: Artifact, with_images: bool) -> dict[str, Any]:
     }
 
 
-def _locked(run: Run, file: Artifact) -> set[int]:
-    locks = {text for text in run.project.locked_paragraphs.values_list("text", flat=True) if text in file.text}
-    texts = paragraphs_of(file.text).texts() if locks else []
+def _locked(run: Run, artifact: Artifact) -> set[int]:
+    locks = {text for text in run.project.locked_paragraphs.values_list("text", flat=True) if text in artifact.text}
+    texts = paragraphs_of(artifact.text).texts() if locks else []
     return {number for number, text in enumerate(texts, 1) if text in locks}
 
 
-def _origin(run: Run, file: Artifact) -> Artifact | None:
-    """The other file that this one is a revision of."""
-    if not file.stage or run.plan.step(file.stage.step).kind != "revise":
+def _origin(run: Run, artifact: Artifact) -> Artifact | None:
+    """The other artifact that this one is a revision of."""
+    if not artifact.stage or run.plan.step(artifact.stage.step).kind != "revise":
         return None
-    return run.project.artifacts.filter(pk__in=file.stage.inputs.get("artifacts", [])[:1]).first()
+    return run.project.artifacts.filter(pk__in=artifact.stage.inputs.get("artifacts", [])[:1]).first()

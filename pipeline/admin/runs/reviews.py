@@ -32,25 +32,37 @@ class Opinion:
     notes: list[Note]
 
 
-def opinions_of(file: Artifact, run: Run) -> list[Opinion]:
+def opinions_of(artifact: Artifact, run: Run) -> list[Opinion]:
     """Of this exact version: the latest from each step, and all that people said."""
-    reviews = file.reviews.select_related("stage", "person").defer("stage__inputs", "stage__feedback").order_by("pk")
+    reviews = (
+        artifact.reviews.select_related("stage", "person").defer("stage__inputs", "stage__feedback").order_by("pk")
+    )
     latest = {review.pk if review.person else review.stage.step: review for review in reviews}
     return [_opinion(review, run.plan.step(review.stage.step)) for review in latest.values()]
 
 
-def audit_of(file: Artifact, run: Run) -> Opinion | None:
-    audits = (opinion for opinion in opinions_of(file, run) if opinion.is_audit)
+def audit_of(artifact: Artifact, run: Run) -> Opinion | None:
+    audits = (opinion for opinion in opinions_of(artifact, run) if opinion.is_audit)
     return max(audits, key=lambda opinion: opinion.review.pk, default=None)
 
 
-def changes_in(file: Artifact) -> list[Note]:
+def changes_in(artifact: Artifact) -> list[Note]:
     """What the polish that wrote this version changed in substance."""
-    if not file.stage:
+    if not artifact.stage:
         return []
-    report = file.stage.artifacts.filter(name=f"{file.stage.step}_changes.md", pk__gt=file.pk).order_by("pk").first()
+    report = (
+        artifact.stage.artifacts.filter(name=f"{artifact.stage.step}_changes.md", pk__gt=artifact.pk)
+        .order_by("pk")
+        .first()
+    )
     return [
-        Note(title_of(file.stage.step), paragraphs_of(file.text).number_at(int(line)), f"{kind} changed", "", [what])
+        Note(
+            title_of(artifact.stage.step),
+            paragraphs_of(artifact.text).number_at(int(line)),
+            f"{kind} changed",
+            "",
+            [what],
+        )
         for line, kind, what in _CHANGE.findall(report.text if report else "")
     ]
 

@@ -21,7 +21,7 @@ class StagePages:
     @page("<int:pk>/stages/<int:stage>/", VIEW_STAGE)
     def stage(self, request: Request, pk: int, stage: int) -> HttpResponse:
         run = shown_run(pk)
-        shown, files = run.stages.get(pk=stage), run.project.artifacts.only("project", "name", "version")
+        shown, artifacts = run.stages.get(pk=stage), run.project.artifacts.only("project", "name", "version")
         read = [*shown.inputs.get("artifacts", []), shown.inputs.get("previous"), shown.inputs.get("topic")]
         may_redo = not run.is_under_way and run.status != Run.Status.REJECTED and shown.step != EPILOGUE
         facts = facts_for(run, shown)
@@ -35,8 +35,8 @@ class StagePages:
             gate=[(need(each, facts), each.holds(facts)) for each in run.plan.step(shown.step).gate],
             passages=[each for kind in ("identity", "topics") for each in shown.inputs.get("memory", {}).get(kind, ())],
             metrics=sorted(shown.metrics.items()),
-            read=files.filter(pk__in=[each for each in read if each]).order_by("pk"),
-            wrote=files.filter(stage=shown).order_by("pk"),
+            read=artifacts.filter(pk__in=[each for each in read if each]).order_by("pk"),
+            wrote=artifacts.filter(stage=shown).order_by("pk"),
             page=paginate(request, shown.calls.defer("request", "reply")),
             may_redo=may_redo and shown.started_at,
             previous=run.stages.filter(pk__lt=stage).only("run", "step").last(),

@@ -1,4 +1,4 @@
-"""A project's files as HTML. Parsing is most of what a page costs, so the latest results are kept."""
+"""A project's artifacts as HTML. Parsing is most of what a page costs, so the latest results are kept."""
 
 import re
 from functools import lru_cache
@@ -28,13 +28,13 @@ def references_of(run: Run) -> dict[str, Reference]:
     return references_for(sources_of(run))
 
 
-def markdown_of(file: Artifact) -> str:
-    return readable(file.name, file.text)
+def markdown_of(artifact: Artifact) -> str:
+    return readable(artifact.name, artifact.text)
 
 
-def with_sources(file: Artifact, run: Run) -> str:
+def with_sources(artifact: Artifact, run: Run) -> str:
     """Markdown that can leave the desk: an id such as [S3] means nothing elsewhere."""
-    text = markdown_of(file).rstrip()
+    text = markdown_of(artifact).rstrip()
     named = set(re.findall(r"\bS\d+\b", text))
     lines = [
         f"- [{cite}] {each.title} {each.url}".rstrip() for cite, each in references_of(run).items() if cite in named
@@ -46,9 +46,9 @@ def blocks_of(markdown: str, run: Run, *, remote_images: bool = False) -> list[S
     return _blocks(markdown, tuple(references_of(run).items()), settings.SITE.math, remote_images)
 
 
-def opening_of(file: Artifact, run: Run) -> tuple[list[SafeString], bool]:
+def opening_of(artifact: Artifact, run: Run) -> tuple[list[SafeString], bool]:
     """Its first paragraphs, and whether there is more."""
-    markdown = markdown_of(file)
+    markdown = markdown_of(artifact)
     if len(markdown) <= OPENING:
         return blocks_of(markdown, run), len(markdown) > SHOWN_WHOLE
     blocks = blocks_of(markdown[:OPENING].rpartition("\n")[0] or markdown[:OPENING], run)

@@ -3,7 +3,7 @@
   const [form, text, proof, words, recovered] = ["editor", "text", "proof", "words", "recovered"]
     .map((id) => document.getElementById(id));
   const { replaces, csrfmiddlewaretoken } = form.elements;
-  // A structured file is edited in the fields of `parts.js`, which keeps the text up to date.
+  // A structured artifact is edited in the fields of `parts.js`, which keeps the text up to date.
   const pane = () => (text.hidden ? document.getElementById("parts") : text);
   let box = text;
   const enter = () => (pane().querySelector("textarea, input, select") ?? text).focus();
@@ -46,7 +46,7 @@
     recovered.hidden = !spare || spare.text.trim() === text.value.trim();
   }
   document.getElementById("recover").addEventListener("click", () => {
-    replaces.value = spare.replaces; // If the file has changed since, saving shows the conflict.
+    replaces.value = spare.replaces; // If the artifact has changed since, saving shows the conflict.
     text.value = spare.text;
     recovered.hidden = true;
     text.dispatchEvent(new Event("editor:replaced"));

@@ -1,5 +1,5 @@
-// A structured file as a form, with a field for each part. It writes JSON into the editor's text, which is what is
-// previewed, kept in the browser and saved. The file's schema adds hints, choices and the shape of a new item.
+// A structured artifact as a form, with a field for each part. It writes JSON into the editor's text, which is what is
+// previewed, kept in the browser and saved. The artifact's schema adds hints, choices and the shape of a new item.
 (() => {
   const [text, pane] = ["text", "parts"].map((id) => document.getElementById(id));
   const root = JSON.parse(document.getElementById("schema").textContent);

@@ -13,7 +13,7 @@
   document.addEventListener("desk:refreshed", follow);
   follow();
 
-  const current = document.querySelector(".file-list [aria-current]");
+  const current = document.querySelector(".artifact-list [aria-current]");
   current?.parentElement.scrollTo(0, current.offsetTop - 240);
 
   // A button loads the page anew, and the keyboard goes on from the part that `data-returns-to` names, or that button.

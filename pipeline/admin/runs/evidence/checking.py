@@ -9,7 +9,7 @@ from pipeline.actions.checking import FLOW, start_check
 from pipeline.admin.base import Request, errors_on, page, posted, render
 from pipeline.admin.forms import BudgetField, SourcesForm, text_of
 from pipeline.admin.pages import download
-from pipeline.admin.runs.frame import VIEW, chosen_file, shown_run
+from pipeline.admin.runs.frame import VIEW, chosen_artifact, shown_run
 from pipeline.errors import BadInput
 from pipeline.models import Run
 from pipeline.reports.page import check_page
@@ -62,8 +62,8 @@ class CheckPages:
     def evidence_download(self, request: Request, pk: int) -> HttpResponse:
         run, kind = shown_run(pk), request.GET.get("as", "html")
         if kind == "markdown":
-            file = chosen_file(request, run)
-            return download(file.text, "text/markdown", file.name)
+            artifact = chosen_artifact(request, run)
+            return download(artifact.text, "text/markdown", artifact.name)
         if not latest_audit(run):
             raise Http404
         if kind == "json":

@@ -60,13 +60,13 @@ class Sentence:
 
 
 class Marked:
-    def __init__(self, run: Run, file: Artifact) -> None:
-        self.run, self.file, self.manuscript = run, file, manuscript_of(run, file)
-        self.audit = _audit_for(run, file)
+    def __init__(self, run: Run, artifact: Artifact) -> None:
+        self.run, self.artifact, self.manuscript = run, artifact, manuscript_of(run, artifact)
+        self.audit = _audit_for(run, artifact)
 
     @property
     def is_current(self) -> bool:
-        return bool(self.audit and self.audit.artifact.text == self.file.text)
+        return bool(self.audit and self.audit.artifact.text == self.artifact.text)
 
     @cached_property
     def sentences(self) -> dict[int, Sentence]:
@@ -129,10 +129,10 @@ def audits_of(run: Run) -> list[Review]:
     return list(audits.select_related("artifact").defer("findings", "artifact__text", "artifact__written"))
 
 
-def _audit_for(run: Run, file: Artifact) -> Review | None:
-    """Of this version or an earlier one; failing that, of an earlier file, from which it may have been made."""
-    earlier = [audit for audit in audits_of(run) if audit.artifact_id <= file.pk]
-    return next((audit for audit in earlier if audit.artifact.name == file.name), earlier[0] if earlier else None)
+def _audit_for(run: Run, artifact: Artifact) -> Review | None:
+    """Of this version or an earlier one; failing that, of an earlier artifact, from which it may have been made."""
+    earlier = [audit for audit in audits_of(run) if audit.artifact_id <= artifact.pk]
+    return next((audit for audit in earlier if audit.artifact.name == artifact.name), earlier[0] if earlier else None)
 
 
 def _identity(piece: Claim) -> Hashable:

@@ -12,7 +12,16 @@ from pipeline.admin.base import Request, action, errors_on, page, posted
 from pipeline.admin.runs.evidence.exhibits import exhibits_for, other_sources
 from pipeline.admin.runs.evidence.repairs import RepairForm, repair
 from pipeline.admin.runs.evidence.sentences import Marked, Sentence, audits_of
-from pipeline.admin.runs.frame import CONTROL, EDIT, VIEW, chosen_file, file_url, number_in, render_run, shown_run
+from pipeline.admin.runs.frame import (
+    CONTROL,
+    EDIT,
+    VIEW,
+    artifact_url,
+    chosen_artifact,
+    number_in,
+    render_run,
+    shown_run,
+)
 from pipeline.flows.endings import EXTRA_AUDIT
 from pipeline.models import Artifact, Run, Stage, Worker
 
@@ -21,17 +30,17 @@ class EvidencePages:
     @page("<int:pk>/evidence/", VIEW, post=EDIT)
     def evidence(self, request: Request, pk: int) -> HttpResponse:
         run, form = shown_run(pk), RepairForm(*posted(request))
-        file = chosen_file(request, run) if request.GET.get("file") else _usual_file(run)
-        if not file or file.name.endswith(".json"):
+        artifact = chosen_artifact(request, run) if request.GET.get("artifact") else _usual_artifact(run)
+        if not artifact or artifact.name.endswith(".json"):
             return render_run(request, run, "desk/evidence/view.html", tab="evidence", help="evidence")
         if form.is_valid():
             with errors_on(form):
-                messages.success(request, repair(run, file.name, form.cleaned_data, request.user))
-                return _on_to_the_next(shown_run(pk), file.name, form.cleaned_data["claim"])
-        marked = Marked(run, file)
+                messages.success(request, repair(run, artifact.name, form.cleaned_data, request.user))
+                return _on_to_the_next(shown_run(pk), artifact.name, form.cleaned_data["claim"])
+        marked = Marked(run, artifact)
         context = _standing(marked, request)
-        # Once the file has changed, the number in a refused form may be another sentence's.
-        is_same = not form.is_bound or request.POST.get("version") == str(file.version)
+        # Once the artifact has changed, the number in a refused form may be another sentence's.
+        is_same = not form.is_bound or request.POST.get("version") == str(artifact.version)
         if is_same and (sentence := _chosen(marked, request.POST.get("claim") or request.GET.get("claim", ""))):
             context |= _about(marked, sentence)
         return render_run(
@@ -65,11 +74,11 @@ class EvidencePages:
 
     @action("<int:pk>/evidence/check/", CONTROL)
     def evidence_check(self, request: Request, pk: int) -> HttpResponse:
-        name = chosen_file(request, shown_run(pk)).name
-        return HttpResponseRedirect(file_url("evidence", audit_again(pk, name, by=request.user), name))
+        name = chosen_artifact(request, shown_run(pk)).name
+        return HttpResponseRedirect(artifact_url("evidence", audit_again(pk, name, by=request.user), name))
 
 
-def _usual_file(run: Run) -> Artifact | None:
+def _usual_artifact(run: Run) -> Artifact | None:
     """The text that would be published, or else the one that was audited."""
     result = run.deliverable() if run.plan.listed else None
     if result and not result.name.endswith(".json"):
@@ -80,7 +89,7 @@ def _usual_file(run: Run) -> Artifact | None:
 
 def _named(request: Request, pk: int, number: int) -> tuple[Marked, Sentence]:
     run = shown_run(pk)
-    marked = Marked(run, chosen_file(request, run))
+    marked = Marked(run, chosen_artifact(request, run))
     if not (sentence := marked.sentences.get(number)):
         raise Http404
     return marked, sentence
@@ -92,15 +101,15 @@ def _chosen(marked: Marked, given: str) -> Sentence | None:
 
 
 def _standing(marked: Marked, request: Request) -> dict[str, Any]:
-    run, file = marked.run, marked.file
-    is_newest = not run.project.artifacts.filter(name=file.name, version__gt=file.version).exists()
-    is_open = is_newest and not run.is_under_way and file.name in editable_names(run)
+    run, artifact = marked.run, marked.artifact
+    is_newest = not run.project.artifacts.filter(name=artifact.name, version__gt=artifact.version).exists()
+    is_open = is_newest and not run.is_under_way and artifact.name in editable_names(run)
     return {
         "marked": marked,
-        "file": file,
+        "artifact": artifact,
         "is_newest": is_newest,
         "may_mend": is_open and request.user.has_perm(EDIT),
-        "address": file_url("evidence", run, file.name, **({} if is_newest else {"version": file.version})),
+        "address": artifact_url("evidence", run, artifact.name, **({} if is_newest else {"version": artifact.version})),
     }
 
 
@@ -131,7 +140,7 @@ def _checking(marked: Marked) -> dict[str, Any]:
     last = run.stages.filter(step=EXTRA_AUDIT).last()
     has_failed = last and last.status == Stage.Status.SKIPPED and not marked.is_current
     return {
-        "obstacle": why_no_audit(run, marked.file.name),
+        "obstacle": why_no_audit(run, marked.artifact.name),
         "failure": last.message if last and has_failed else "" if marked.is_current or run.plan.listed else _halt(run),
         "is_latest_audit": audits_of(run)[:1] == [marked.audit],
         **_progress(run),
@@ -150,9 +159,11 @@ def _progress(run: Run) -> dict[str, Any]:
 
 def _on_to_the_next(run: Run, name: str, number: int) -> HttpResponse:
     """The gravest problem that is left, and of those the next in the text."""
-    file = run.project.artifacts.newest([name])
-    assert file
-    problems = Marked(run, file).problems
+    artifact = run.project.artifacts.newest([name])
+    assert artifact
+    problems = Marked(run, artifact).problems
     gravest = [each for each in problems if each.label == problems[0].label]
     following = next((each for each in gravest if each.number >= number), gravest[0] if gravest else None)
-    return HttpResponseRedirect(file_url("evidence", run, name, **({"claim": following.number} if following else {})))
+    return HttpResponseRedirect(
+        artifact_url("evidence", run, name, **({"claim": following.number} if following else {}))
+    )

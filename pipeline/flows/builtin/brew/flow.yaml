@@ -1,5 +1,5 @@
 name: brew
-description: Five quick stages that turn a question or a pile of notes into a structured answer and a recipe.
+description: Five quick steps that turn a question or a pile of notes into a structured answer and a recipe.
 deliverable: pour.json
 own_draft: {name: draft.md, required_when: $type == critique}
 

@@ -1,5 +1,5 @@
 name: editorial
-description: Ten stages from a rough idea to a polished article in your own voice, with a pause after each.
+description: Ten steps from a rough idea to a polished article in your own voice, with a pause after each.
 deliverable: final.md | draft_v2.md | draft_v1.md
 pause_mode: after_each_stage
 own_draft: {name: draft_v1.md, replaces: [topic_refinement, research, outline, first_draft]}
@@ -21,7 +21,7 @@ presets:
       final_polish: {enabled: false}
       consistency_check: {enabled: false}
   quick_draft:
-    description: One pass of each stage, with no fact check and no consistency check.
+    description: One pass of each step, with no fact check and no consistency check.
     overrides:
       topic_refinement: {iterations: 1}
       research: {iterations: 1}
