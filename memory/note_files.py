@@ -8,13 +8,13 @@ import yaml
 from django.utils.text import slugify
 
 from memory.errors import BadMemory
+from memory.front_matter import NotYaml, split_front_matter
 from memory.models import WAITING, Note, Status
 from memory.notes import new_note
 from memory.wording import storable
 
 FOLDERS: dict[str, str] = {Note.Kind.TOPIC: "topics", Note.Kind.SAMPLE: "samples"}
 
-_FRONT_MATTER = re.compile(r"---[ \t]*\n(.{0,5000}?)\n---[ \t]*(?:\n|\Z)", re.DOTALL)
 _TITLE = re.compile(r"#[ \t]+(.+)\n?|(.+)\n={3,}[ \t]*\n?")
 
 
@@ -70,12 +70,8 @@ def _written(note: Note) -> str:
 
 
 def _front_matter(text: str) -> tuple[dict[str, str], str]:
-    if not (found := _FRONT_MATTER.match(text)):
-        return {}, text
     try:
-        data = yaml.load(found[1], yaml.BaseLoader)
-    except (yaml.YAMLError, RecursionError):
+        fields, body = split_front_matter(text)
+    except NotYaml:
         raise BadMemory("The lines between the two '---' are not valid YAML. Mend or remove them.") from None
-    if not isinstance(data, dict):
-        return {}, text
-    return {key.lower(): value for key, value in data.items() if isinstance(value, str)}, text[found.end() :].lstrip()
+    return {key: value for key, value in fields.items() if isinstance(value, str)}, body.lstrip()

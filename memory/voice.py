@@ -17,7 +17,8 @@ _EXEMPT = re.compile(
       | (?<=\])\([^()\s]{0,2000}(?:\ "[^"]{0,300}")?\) | https?://\S+ | \[(?:\^[^\]\s]{1,50}|S?\d[S\d,;\ ]{0,50})\]""",
     re.VERBOSE | re.DOTALL,
 )
-# Taking an abbreviation for a sentence's end can only make a sentence seem shorter, and so never costs a revision.
+# Unlike the audit's splitter, which keeps a claim whole when in doubt, this one divides: taking an abbreviation for
+# a sentence's end can only make a sentence seem shorter, and so never costs a revision.
 _SENTENCE = re.compile(r"[^\s.!?。！？।؟\0](?:[^.!?。！？।؟\0]|[.!?](?=\w)|\0++(?!\s+[A-Z]))*")
 _FOOTNOTE = re.compile(r"\[\^[^\]]+\]:")
 

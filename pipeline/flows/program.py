@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field
 
+from memory.front_matter import FRONT_MATTER
 from pipeline.errors import BadInput
 from pipeline.flows.configuration import check_overrides
 from pipeline.flows.flow import Flow
@@ -14,7 +15,6 @@ from pipeline.flows.yaml_text import parse_yaml
 from pipeline.values import StrictValue
 
 MAX_CHARACTERS = 20_000
-_FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
 _HEADING = re.compile(r"^ {0,3}(#+)\s*(.*)$", re.MULTILINE)
 
 Domain = Annotated[str, AfterValidator(lambda text: urlsplit(f"//{text.split('://')[-1]}").hostname or text)]
@@ -39,11 +39,11 @@ class ResearchProgram(ProgramSettings):
 def parse_program(text: str, origin: str, flows: Sequence[Flow]) -> ResearchProgram:
     if len(text) > MAX_CHARACTERS:
         raise BadInput(f"{origin} is over {MAX_CHARACTERS:,} characters. Agents read it on every call; shorten it.")
-    match = _FRONT_MATTER.match(text)
+    match = FRONT_MATTER.match(text)
     if not match and text.lstrip().startswith("---"):
         raise BadInput(f"{origin}:1: The front matter is never closed. End it with a line of three dashes.")
     # The blank lines keep line numbers true to the file.
-    source = parse_yaml("\n" * text.count("\n", 0, match.start(1)) + match[1] if match else "", origin)
+    source = parse_yaml("\n" * text.count("\n", 0, match.start("yaml")) + match["yaml"] if match else "", origin)
     settings = source.validated(ProgramSettings)
     check_overrides(settings.thresholds, flows, source, under=("thresholds",))
     priorities, constraints = _split_prose(text[match.end() if match else 0 :])

@@ -1,11 +1,9 @@
-import re
-from contextlib import suppress
 from dataclasses import asdict
 
-import yaml
 from markdown_it import MarkdownIt
 from mdit_py_plugins.footnote import footnote_plugin
 
+from memory.front_matter import NotYaml, split_front_matter
 from pipeline.web.readers import markup
 from pipeline.web.readers.dates import iso_date
 from pipeline.web.readers.decoding import decode_text
@@ -13,7 +11,6 @@ from pipeline.web.readers.html import names
 from pipeline.web.readers.isolation import parse_apart, serve
 from pipeline.web.readers.reading import Reading
 
-_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?\n)(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
 # Beyond these, parsing can take seconds, and would hold up every other thread.
 _MOST_CHARACTERS_IN_PROCESS = 100_000
 _MOST_BRACKETS_IN_PROCESS = 5000
@@ -28,7 +25,10 @@ def read(data: bytes, content_type: str) -> Reading:
 
 
 def _reading(text: str) -> Reading:
-    fields, body = _split(text)
+    try:
+        fields, body = split_front_matter(text)
+    except NotYaml:
+        fields, body = {}, text  # So that no words are lost.
     tree = markup.parse(f"<body>{_PARSER.render(body)}")
     return Reading(
         markup.visible_text(tree),
@@ -37,17 +37,6 @@ def _reading(text: str) -> Reading:
         publisher=names(fields.get("publisher")),
         published=iso_date(names(fields.get("date"))),
     )
-
-
-def _split(source: str) -> tuple[dict[str, object], str]:
-    """Front matter and body. A block that is no YAML mapping stays in the body, so that no words are lost."""
-    if block := _FRONT_MATTER.match(source):
-        with suppress(yaml.YAMLError, RecursionError):
-            # This loader leaves every value a string: a title may be "1984" or "No".
-            fields = yaml.load(block[1], yaml.BaseLoader)
-            if isinstance(fields, dict):
-                return {key.lower(): value for key, value in fields.items()}, source[block.end() :]
-    return {}, source
 
 
 if __name__ == "__main__":
