@@ -7,7 +7,7 @@ from django.db import transaction
 
 from pipeline.actions.permissions import require_permission
 from pipeline.errors import BadInput
-from pipeline.flows.catalog import builtin_flow, builtin_paths, compile_files, source_files
+from pipeline.flows.catalog import builtin_flow, builtin_paths, compile_files, listed_builtins, source_files
 from pipeline.flows.flow import Flow
 from pipeline.flows.names import NAME
 from pipeline.flows.triggers import brief_after, command_of
@@ -19,14 +19,14 @@ def find_flow(name: str) -> Flow:
     """By name, never by path."""
     if as_known(name, builtin_paths()) in builtin_paths():
         return builtin_flow(name)
-    return _stored(name, others=list(builtin_paths())).compiled()
+    return _stored(name).compiled()
 
 
 def find_source(name: str) -> dict[str, str]:
     """A flow's files as their author wrote them."""
     if name.lower() in builtin_paths():
         return source_files(builtin_paths()[name.lower()])
-    return dict(_stored(name, others=list(builtin_paths())).files)
+    return dict(_stored(name).files)
 
 
 def all_flows() -> list[Flow]:
@@ -68,17 +68,18 @@ def remove_flow(name: str, *, by: User) -> None:
     require_permission(by, "pipeline.delete_storedflow")
     if name in builtin_paths():
         raise BadInput(f"'{name}' is a built-in flow, which cannot be removed.")
-    _stored(name, others=[]).delete()
+    _stored(name, suggests_builtins=False).delete()
     Event.objects.create(kind=Event.Kind.SETTINGS_CHANGED, actor=by, subject=f"flow {name}", reason="Removed.")
 
 
-def _stored(name: str, *, others: list[str]) -> StoredFlow:
+def _stored(name: str, *, suggests_builtins: bool = True) -> StoredFlow:
     if NAME.fullmatch(name) and (found := StoredFlow.objects.filter(name=name).first()):
         return found
-    names = [*others, *StoredFlow.objects.values_list("name", flat=True)]
-    if (known := as_known(name, names)) != name and known not in others:
+    names = list(StoredFlow.objects.values_list("name", flat=True))
+    if (known := as_known(name, names)) != name:
         return StoredFlow.objects.get(name=known)
-    raise BadInput(f"There is no flow '{name}'. {suggestion(name, names)}")
+    builtins = listed_builtins() if suggests_builtins else []
+    raise BadInput(f"There is no flow '{name}'. {suggestion(name, [*builtins, *names])}")
 
 
 def _own_flows() -> list[Flow]:

@@ -10,7 +10,7 @@ from pipeline.actions.flows import all_flows, find_flow, find_source, remove_flo
 from pipeline.admin.base import DeskAdmin, Request, action, done, page, render
 from pipeline.admin.flow_form import FlowDraft
 from pipeline.errors import BadInput
-from pipeline.flows.catalog import builtin_paths, compile_files
+from pipeline.flows.catalog import builtin_paths, compile_files, listed_builtins
 from pipeline.flows.describing import flow_facts, step_facts, title_of, who
 from pipeline.flows.flow import Flow
 from pipeline.flows.picture import svg
@@ -25,7 +25,7 @@ class FlowAdmin(DeskAdmin):
     @page("", VIEW)
     def changelist(self, request: Request) -> HttpResponse:
         flows = {flow.name: flow for flow in all_flows()}
-        builtin = [flows[name] for name in builtin_paths() if flows[name].listed]
+        builtin = [flows[name] for name in listed_builtins()]
         own = [(stored, flows.get(stored.name)) for stored in StoredFlow.objects.select_related("author")]
         return render(request, "desk/flows/list.html", title="Flows", help=HELP, builtin=builtin, own=own)
 

@@ -29,8 +29,13 @@ def builtin_paths() -> dict[str, Path]:
 def builtin_flow(name: str) -> Flow:
     paths = builtin_paths()
     if (name := as_known(name, paths)) not in paths:
-        raise BadInput(f"There is no flow '{name}'. {suggestion(name, paths)}")
+        raise BadInput(f"There is no flow '{name}'. {suggestion(name, listed_builtins())}")
     return load_flow(paths[name])
+
+
+def listed_builtins() -> list[str]:
+    """Those that a person can start. The others serve commands such as `check`."""
+    return [name for name in builtin_paths() if builtin_flow(name).listed]
 
 
 def load_flow(path: Path) -> Flow:

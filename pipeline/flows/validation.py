@@ -28,7 +28,13 @@ def validate(flow: Flow, origin: str) -> Flow:
 
 
 def problems_of(flow: Flow) -> set[Problem]:
-    return set(_unknown_targets(flow)) or {*_shape(flow), *_steps(flow), *_names(flow), *_conditions(flow)}
+    astray = set(_unknown_targets(flow))
+    return {*(astray or (*_unreached(flow), *_inputs(flow))), *_names(flow), *_deliverable(flow), *local_problems(flow)}
+
+
+def local_problems(flow: Flow) -> set[Problem]:
+    """Those that are faults whatever else is missing from the graph."""
+    return {*_loops(flow), *_steps(flow), *_conditions(flow)}
 
 
 def refusal(origin: str, problems: Iterable[Problem]) -> BadInput:
@@ -47,11 +53,14 @@ def _unknown_targets(flow: Flow) -> Iterator[Problem]:
             yield edge.line, f"There is no step '{edge.target}'. {suggestion(edge.target, names)}"
 
 
-def _shape(flow: Flow) -> Iterator[Problem]:
+def _unreached(flow: Flow) -> Iterator[Problem]:
     reached = {*flow.starts, *reachable(flow.edges, flow.starts)}
     for step in flow.steps:
         if step.name not in reached:
             yield step.line, f"Nothing leads to '{step.name}'. Add a way to it, or remove it."
+
+
+def _loops(flow: Flow) -> Iterator[Problem]:
     # A step that is passed over goes on whatever the limits of its forward edges.
     passable = {step.name for step in flow.steps if is_passable(step)}
     unbounded = [edge for edge in flow.edges if edge.limit is None or (edge.source in passable and not edge.backward)]
@@ -75,11 +84,14 @@ def _always_fires_beside(other: Edge, loop: Edge) -> bool:
     return same_outcome and loop.backward and not other.when and other.limit is None
 
 
-def _steps(flow: Flow) -> Iterator[Problem]:
-    written = [*(step.writes for step in flow.steps if step.writes), *_brought(flow)]
+def _deliverable(flow: Flow) -> Iterator[Problem]:
+    written = _written(flow)
     if not set(flow.deliverable.names) & set(written):
         name = flow.deliverable.names[0]
         yield 1, f"No step writes the deliverable '{name}'. {suggestion(name, written)}"
+
+
+def _steps(flow: Flow) -> Iterator[Problem]:
     for step in flow.steps:
         kind = KINDS[step.kind]
         if kind.needs_output and not step.writes:
@@ -88,7 +100,8 @@ def _steps(flow: Flow) -> Iterator[Problem]:
             yield step.line, f"Step '{step.name}' must name the artifact that it reads."
         for tool in set(step.tools) - set(TOOLS):
             yield step.line, f"There is no tool '{tool}'. {suggestion(tool, TOOLS)}"
-        yield from _inputs(flow, step, written)
+        if step.writes and NAME.fullmatch(step.name) and (problem := artifact_problem(step.writes)):
+            yield step.line, problem
 
 
 def _names(flow: Flow) -> Iterator[Problem]:
@@ -98,8 +111,6 @@ def _names(flow: Flow) -> Iterator[Problem]:
             yield step.line, f"'{step.name}' has a meaning already. Give the step another name."
         if not NAME.fullmatch(step.name):
             yield step.line, f"'{step.name}' cannot name a step. Use up to 60 letters, digits and hyphens."
-        elif step.writes and (problem := artifact_problem(step.writes)):
-            yield step.line, problem
         if any(other.writes.startswith(f"{step.writes}/") for other in flow.steps if step.writes):
             yield step.line, f"'{step.writes}' is both a file and a folder. Choose another name."
     problems = (*map(artifact_problem, _brought(flow)), *map(trigger_problem, flow.triggers))
@@ -110,7 +121,16 @@ def _brought(flow: Flow) -> list[str]:
     return [flow.own_draft.name] if flow.own_draft else []
 
 
-def _inputs(flow: Flow, step: Step, written: list[str]) -> Iterator[Problem]:
+def _written(flow: Flow) -> list[str]:
+    return [*(step.writes for step in flow.steps if step.writes), *_brought(flow)]
+
+
+def _inputs(flow: Flow) -> Iterator[Problem]:
+    written = _written(flow)
+    return (problem for step in flow.steps for problem in _inputs_of(flow, step, written))
+
+
+def _inputs_of(flow: Flow, step: Step, written: list[str]) -> Iterator[Problem]:
     before = reachable(flow.edges, [step.name], upstream=True)
     earlier = {other.writes for other in flow.steps if other.name in before}
     earlier.update(_brought(flow))
@@ -129,6 +149,10 @@ def _conditions(flow: Flow) -> Iterator[Problem]:
         placed = [(step.line, condition) for condition in (*step.gate, step.skip_when) if condition]
         placed += [(edge.line, condition) for edge in flow.edges_from(step.name) for condition in edge.when]
         yield from ((line, problem) for line, each in placed if (problem := _condition_problem(each, known)))
+    names = {step.name for step in flow.steps}
+    for edge in flow.edges:  # One from a misspelt step can still test what another step measures.
+        tested = [each for each in edge.when if edge.source not in names and each.fact in shared]
+        yield from ((edge.line, problem) for each in tested if (problem := _condition_problem(each, shared)))
 
 
 def _facts(flow: Flow, step: Step) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from pipeline.flows.topology.report import Report
 from pipeline.flows.topology.settings import NODES, budget_of, parameters_of, sift_sections, triggers_of
 from pipeline.flows.topology.tree import Entry
 from pipeline.flows.topology.wiring import START, starts_among, without_actions, written_edges
-from pipeline.flows.validation import MAX_STEPS, problems_of, refusal
+from pipeline.flows.validation import MAX_STEPS, local_problems, problems_of, refusal
 
 
 def compile_topology(text: str, origin: str, files: FlowFiles) -> Flow:
@@ -21,7 +21,8 @@ def compile_topology(text: str, origin: str, files: FlowFiles) -> Flow:
     topology = _topology_in(parse(text, origin), report)
     flow = _flow(topology, files, report) if topology else None
     if not flow or report.refusals:
-        raise refusal(origin, report.refusals | (problems_of(flow) if flow else set()))
+        problems = local_problems if report.is_shapeless else problems_of
+        raise refusal(origin, report.refusals | (problems(flow) if flow else set()))
     _notice_missing_ways(flow, report)
     return flow.model_copy(update={"notices": report.notices(origin)})
 
@@ -53,7 +54,7 @@ def _check_names(nodes: list[Entry], handles: list[str], report: Report) -> None
         report.refuse(node.line, problem, spoils_shape=True)
 
 
-def _flow(topology: Entry, files: FlowFiles, report: Report) -> Flow | None:
+def _flow(topology: Entry, files: FlowFiles, report: Report) -> Flow:
     """As much of it as can be made, so that faults in its shape are reported with the rest."""
     sift_sections(topology, report)
     budget, triggers = budget_of(topology, report), triggers_of(topology, report)
@@ -66,14 +67,14 @@ def _flow(topology: Entry, files: FlowFiles, report: Report) -> Flow | None:
     handovers = Handovers(blocks, agents, edges, starts, report)
     named = topology["extensions"]["pensieve"]["deliverable"]
     deliverable = Input(names=()) if report.is_shapeless else handovers.deliverable(named)
-    checks, bounces = ([], []) if report.is_shapeless else _checks(gates, handovers, deliverable, report)
+    checks, bounces = _checks(gates, handovers, deliverable, report)
     for name, block in blocks.items():
         audited = (wanted.names[0] for check in checks if check.gate for wanted in check.reads)
         reader.add_prompt(block, is_audited=agents[name].writes in audited)
-    if report.is_shapeless:
-        return None
-    handovers.notice_races()
-    steps = [*map(handovers.completed, agents.values()), *humans, *checks]
+    if not report.is_shapeless:
+        handovers.notice_races()
+        agents = {name: handovers.completed(agent) for name, agent in agents.items()}
+    steps = [*agents.values(), *humans, *checks]
     return Flow(
         name=topology.text,
         description=topology["meta"]["description"].text,
@@ -142,7 +143,9 @@ def _checks(
     """An audit checks the text of the agent before it, or the deliverable if that agent only judges."""
     steps, bounces = [], []
     for gate, step in ((each, step) for each in gates for step in each.steps):
-        if step.kind == "audit":
+        if step.kind == "audit" and report.is_shapeless:
+            step = step.model_copy(update={"reads": (Input(names=("",)),)})  # There is no telling which text.
+        elif step.kind == "audit":
             is_writer = gate.after in handovers.agents and not handovers.is_judge(gate.after)
             texts = [handovers.agents[gate.after].writes] if is_writer else deliverable.names
             if not (

@@ -26,7 +26,7 @@ def schema_of(agent: Entry, report: Report) -> str:
             mend = "Give it another name." if output.values else "List its values, as in 'yes | no'."
             report.refuse(output.line, f"'{output.key}' cannot be an output. {mend}", spoils_shape=True)
     fields = {"text": {"type": "string", "description": "Your whole answer, in Markdown."}}
-    fields |= {output.key: _shape(output.values) for output in outputs.entries if output.values}
+    fields |= {output.key: _shape(output.values or ["string"]) for output in outputs.entries}
     schema = {"title": agent.text, "type": "object", "properties": fields, "required": list(fields)}
     return json.dumps(schema | {"additionalProperties": False}, indent=2, ensure_ascii=False)
 

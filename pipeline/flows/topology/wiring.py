@@ -45,7 +45,9 @@ def _edge(arrow: Arrow, topology: Entry, names: list[str], report: Report) -> It
     given = _attributes(arrow, report)
     when = [condition_of(each.text, arrow.line, topology, report) for each in given.every("when")]
     limit = report.count(given["max"], default=1, most=100) if "max" in given else None
-    yield Edge(source=arrow.source, target=arrow.target, when=tuple(filter(None, when)), limit=limit, line=arrow.line)
+    if all(when):  # Without its condition, it would seem to fire always.
+        conditions = tuple(filter(None, when))
+        yield Edge(source=arrow.source, target=arrow.target, when=conditions, limit=limit, line=arrow.line)
 
 
 def _attributes(arrow: Arrow, report: Report) -> Entry:
