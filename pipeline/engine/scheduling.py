@@ -90,10 +90,16 @@ def _come_to_rest(run: Run, unfinished: list[Stage]) -> None:
     if failed := first.get(Stage.Status.FAILED):
         moves.stop(run, Run.Status.FAILED, halt=failed.halt_reason, message=failed.message)
     elif not unfinished:
-        last = run.own_stages().filter(status=Stage.Status.DONE).values_list("message", flat=True).last()
-        moves.stop(run, Run.Status.COMPLETED, message=last or "")
+        moves.stop(run, Run.Status.COMPLETED, message=_closing_words(run))
     elif run.stop_as != Run.Status.CANCELLED and (waiting := first.get(Stage.Status.WAITING)):
         status = Run.Status.PAUSED if waiting.halt_reason == Halt.SCHEDULED else Run.Status.NEEDS_EDITOR
         moves.stop(run, status, halt=waiting.halt_reason, message=waiting.message)
     else:
         moves.stop(run, Run.Status(run.stop_as), message=f"Next: {unfinished[0].step}.")
+
+
+def _closing_words(run: Run) -> str:
+    """The last stage may only have tidied up, so it speaks for the run only if no result waits for an editor."""
+    if run.plan.listed and not run.publication_id and (result := run.deliverable()):
+        return f"The {'result' if result.name.endswith('.json') else 'text'} is ready to read, edit or publish."
+    return run.own_stages().filter(status=Stage.Status.DONE).values_list("message", flat=True).last() or ""

@@ -76,7 +76,7 @@ def _as_it_stands(request: Request, run: Run) -> dict[str, Any]:
         "tone": situation.TONES.get(run.status, ""),
         "timing": situation.timing(run),
         "no_worker": run.is_under_way and not Worker.objects.alive().exists(),
-        "why": _why(run, result, objections),
+        "why": _why(run, objections),
         "stages": stages,
         "asking": next((stage.pk for stage in stages if stage.status == Stage.Status.WAITING), ""),
         "log": [(stage, situation.outcome(stage, run)) for stage in stages],
@@ -137,11 +137,11 @@ def _objections(run: Run, result: Artifact | None, stages: Sequence[Stage]) -> l
     return [each for each in opinions if each.review.stage_id in waiting] or audits[-1:]
 
 
-def _why(run: Run, result: Artifact | None, objections: Sequence[Opinion]) -> str:
+def _why(run: Run, objections: Sequence[Opinion]) -> str:
     """A reviewer's words stand under the reviewer's name, and only there."""
     if run.status == Run.Status.REJECTED and any(each.review.stage.message == run.message for each in objections):
         return ""
-    why = situation.explanation(run, result)
+    why = situation.explanation(run)
     for opinion in objections:
         why = why.removesuffix(opinion.review.summary).rstrip()
     return why

@@ -7,7 +7,7 @@ from django.utils.formats import date_format
 
 from pipeline.flows.describing import title_of
 from pipeline.flows.routing import Halt
-from pipeline.models import Artifact, Run, Stage
+from pipeline.models import Run, Stage
 
 Status = Run.Status
 HALTS: dict[str, str] = {
@@ -55,12 +55,10 @@ def rejecting(stages: Sequence[Stage]) -> Stage | None:
     return next((stage for stage in stages if stage.verdict == Stage.Verdict.DISCARDED), None)
 
 
-def explanation(run: Run, result: Artifact | None) -> str:
+def explanation(run: Run) -> str:
     """What the headline and the time of publication leave unsaid."""
     if run.status == Status.COMPLETED and (post := run.publication):
         return f"The preview of “{post.title}” is ready." if post.offline else f"“{post.title}” is {post.status}."
-    if run.status == Status.COMPLETED and result and run.plan.listed:
-        return f"The {'result' if result.name.endswith('.json') else 'text'} is ready to read, edit or publish."
     is_said = run.halt_reason in (Halt.SCHEDULED, Halt.APPROVAL) or run.message.startswith("Next: ")
     return "" if is_said else run.message
 
