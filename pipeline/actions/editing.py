@@ -8,6 +8,7 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.db import transaction
 
+from pipeline.actions.breaches import in_words
 from pipeline.actions.permissions import require_permission
 from pipeline.actions.runs import attach, locked_run, newest_version, require_at_rest
 from pipeline.actions.starting import MAX_DRAFT
@@ -134,7 +135,8 @@ def _checked_text(run: Run, name: str, text: str) -> str:
     try:
         return json.dumps(read_output(text, schema_of(run, name)), indent=2, ensure_ascii=False)
     except InvalidOutput as problem:
-        raise BadInput(f"{name} cannot be saved: {problem}.") from None
+        why = f". {in_words(problem.breaches)}" if problem.breaches else f": {problem}."
+        raise BadInput(f"{name} cannot be saved{why}") from None
 
 
 def _save(run: Run, current: Artifact, text: str, written: str, by: User) -> Artifact:

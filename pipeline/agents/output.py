@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -18,6 +18,10 @@ DECODER = json.JSONDecoder(strict=False)  # A raw line break in a string can mea
 
 class InvalidOutput(Exception):
     """Its message goes to the model, so it should say what to change."""
+
+    def __init__(self, message: str, breaches: Sequence[ValidationError] = ()) -> None:
+        super().__init__(message)
+        self.breaches = breaches  # Of the schema, for whoever must put them to a person.
 
 
 def _pattern(validator: Any, pattern: str, instance: Any, schema: Json) -> Iterator[ValidationError]:
@@ -42,8 +46,8 @@ def validated(data: Any, schema: Json) -> Any:
     for error in list(_with_causes(validator.iter_errors(data))):
         if (spelling := _spelling(error)) is not None:
             data = _replaced(data, list(error.absolute_path), spelling)
-    if problems := sorted({_problem(error) for error in validator.iter_errors(data)}):
-        raise InvalidOutput("; ".join(problems[:MOST_PROBLEMS]))
+    if breaches := list(validator.iter_errors(data)):
+        raise InvalidOutput("; ".join(sorted(set(map(_problem, breaches)))[:MOST_PROBLEMS]), breaches)
     return data
 
 
