@@ -40,7 +40,11 @@ class PublishIn(Given):
     hold: bool = Field(default=False, description="Wait for approval after the audit.")
 
 
-class ForceIn(ReasonIn, PublishIn):
+class OverrideIn(ReasonIn):
+    stage_id: Id | None = Field(default=None, description="The stage at which you saw the run. 409 if it has moved on.")
+
+
+class ForceIn(OverrideIn, PublishIn):
     pass
 
 
@@ -115,12 +119,12 @@ def force_publish(by: User, run_id: Id, body: ForceIn) -> RunOut:
 
 
 @route("POST /runs/{run_id}/reject", OVERRIDE)
-def reject_run(by: User, run_id: Id, body: ReasonIn) -> RunOut:
+def reject_run(by: User, run_id: Id, body: OverrideIn) -> RunOut:
     """End a run for good."""
-    return RunOut.of(overrides.reject_run(run_id, by=by, reason=body.reason))
+    return RunOut.of(overrides.reject_run(run_id, by=by, **dict(body)))
 
 
 @route("POST /runs/{run_id}/skip-review", OVERRIDE)
-def skip_review(by: User, run_id: Id, body: ReasonIn) -> RunOut:
+def skip_review(by: User, run_id: Id, body: OverrideIn) -> RunOut:
     """Skip Peer Review: that step only."""
-    return RunOut.of(overrides.skip_review(run_id, by=by, reason=body.reason))
+    return RunOut.of(overrides.skip_review(run_id, by=by, **dict(body)))

@@ -22,9 +22,9 @@ OFFERED = {
     Run.Status.REJECTED: {"force-publish": "--reason TEXT"},
     Run.Status.NEEDS_EDITOR: {
         "resume": "",
-        "approve": "--reason TEXT",
-        "send-back": "--note TEXT [--source FILE_FOLDER_OR_URL]",
-        "reject": "--reason TEXT",
+        "approve": "--reason TEXT {seen}",
+        "send-back": "--note TEXT [--source FILE_FOLDER_OR_URL] {seen}",
+        "reject": "--reason TEXT {seen}",
     },
 }
 
@@ -101,9 +101,11 @@ def _remedies(run: Run) -> list[str]:
         return [f"resume {run.pk}", f"resume {run.pk} --offline"]
     if run.halt_reason == Halt.SCHEDULED:
         return ["worker"]
-    stage = run.stages.filter(status=Stage.Status.WAITING).first() or run.stages.exclude(artifacts=None).last()
+    waiting = run.stages.filter(status=Stage.Status.WAITING).first()
+    stage = waiting or run.stages.exclude(artifacts=None).last()
     to_read = [*(stage.artifacts.order_by("pk")[:1] if stage else []), run.deliverable()]
-    offered = OFFERED.get(Run.Status(run.status), {})
+    seen = f"--stage {waiting.pk}" if waiting else ""
+    offered = {move: options.format(seen=seen) for move, options in OFFERED.get(Run.Status(run.status), {}).items()}
     moves = [f"{move} {run.pk} {offered[move]}".strip() for move in open_moves(run, operator()) if move in offered]
     return [
         *(f"show {run.pk} {name}" for name in dict.fromkeys(each.name for each in to_read if each) if moves),

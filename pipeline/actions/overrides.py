@@ -10,7 +10,7 @@ from django.db import transaction
 from pipeline.actions.options import skippable_reviews
 from pipeline.actions.permissions import require_permission
 from pipeline.actions.publishing import begin_publication
-from pipeline.actions.runs import has_just_published, locked_run, require_not_publishing, set_going
+from pipeline.actions.runs import has_just_published, locked_run, require_not_publishing, require_still_at, set_going
 from pipeline.actions.typed import require_words
 from pipeline.engine import moves
 from pipeline.engine.announcements import announce
@@ -24,7 +24,7 @@ from publishing.models import Publication
 MOST_ANNOUNCED = 5  # More at once are a back catalogue, which is no news.
 
 
-def reject_run(run_id: int, *, by: User, reason: str) -> Run:
+def reject_run(run_id: int, *, by: User, reason: str, stage_id: int | None = None) -> Run:
     """End a run for good. An answer still on its way from a model is not used."""
     require_permission(by, "pipeline.override_run")
     reason = require_words(reason, "a reason for the rejection")
@@ -32,6 +32,7 @@ def reject_run(run_id: int, *, by: User, reason: str) -> Run:
         run = locked_run(run_id)
         if run.has_ended:
             raise InvalidTransition(f"Run {run.pk} is already {run.status}. Start a new run instead.")
+        require_still_at(run, stage_id)
         require_not_publishing(run)
         if has_just_published(run):
             raise InvalidTransition(f"Run {run.pk} has published its post. Withdraw the post instead.")
@@ -42,23 +43,33 @@ def reject_run(run_id: int, *, by: User, reason: str) -> Run:
     return run
 
 
-def force_publish(run_id: int, *, by: User, reason: str, artifact_id: int | None = None, hold: bool = False) -> Run:
+def force_publish(
+    run_id: int,
+    *,
+    by: User,
+    reason: str,
+    artifact_id: int | None = None,
+    hold: bool = False,
+    stage_id: int | None = None,
+) -> Run:
     """Manual Publish: pass over every judgement, though never over formatting. It works on a rejected run too."""
     require_permission(by, "pipeline.override_run")
     reason = require_words(reason, "a reason for publishing by hand")
     with transaction.atomic():
         run = locked_run(run_id)
+        require_still_at(run, stage_id)
         text = begin_publication(run, by=by, artifact_id=artifact_id, forced=True, held=hold)
         run.events.create(kind=Event.Kind.PUBLICATION_FORCED, actor=by, subject=str(text), reason=reason)
     return run
 
 
 @transaction.atomic
-def skip_review(run_id: int, *, by: User, reason: str) -> Run:
+def skip_review(run_id: int, *, by: User, reason: str, stage_id: int | None = None) -> Run:
     """Skip Peer Review: that step only, from now on. No score is made up for it."""
     require_permission(by, "pipeline.override_run")
     reason = require_words(reason, "a reason for skipping the review")
     run = locked_run(run_id)
+    require_still_at(run, stage_id)
     if not (names := skippable_reviews(run)):
         raise InvalidTransition(f"Run {run.pk} has no review left that could be skipped.")
 

@@ -24,6 +24,16 @@ def locked_run(run_id: int) -> Run:
     return find_run(run_id, locked=True)
 
 
+def require_still_at(run: Run, stage_id: int | None) -> None:
+    """What was decided in sight of one stage must not be done at another. A run that has ended is at its last."""
+    if stage_id is None:
+        return
+    at = list(run.stages.unfinished()) or list(run.stages.reverse()[:1])
+    if stage_id not in (stage.pk for stage in at):
+        now = ", ".join(f"stage {stage.pk} ({stage.step})" for stage in at)
+        raise InvalidTransition(f"Run {run.pk} has moved on to {now}, so nothing was done. Look at it again.")
+
+
 def run_of_post(post_id: int) -> Run | None:
     """The newest that published it. None for a post from a file."""
     return Run.objects.filter(publication=post_id).first()

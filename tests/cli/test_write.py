@@ -67,6 +67,8 @@ def test_a_waiting_run_exits_3_and_is_answered_from_the_terminal(shell, staff):
     assert shell("show", 1, "draft.md").stdout.startswith("# Why storage pays")
     shell("resume", 1, exits=3)
     shell("send-back", 1, "--note", "November is missing", exits=3)
+    seen = waiting.stderr.split("--stage ")[1].split()[0]
+    assert "moved on" in shell("approve", 1, "--reason", "Of the first draft", "--stage", seen, exits=2).stderr
     assert shell.json("approve", 1, "--reason", "Good enough")["status"] == "completed"
     assert "not waiting" in shell("approve", 1, "--reason", "Again", exits=2).stderr
 

@@ -8,15 +8,20 @@ from typer import Option
 from pensieve.cli.commands.app import AsJson, PublicSources, Reason, RunId, Sources, app
 from pensieve.cli.opening import workspace
 
+Seen = Annotated[
+    int | None,
+    Option("--stage", metavar="ID", min=1, help="The stage at which you saw the run. If it has moved on, do nothing."),
+]
+
 
 @app.command()
-def approve(run_id: RunId, reason: Reason, as_json: AsJson = False) -> None:
+def approve(run_id: RunId, reason: Reason, stage_id: Seen = None, as_json: AsJson = False) -> None:
     """Pass the gate at which a run waits, and go on."""
     with workspace():
         from pensieve.cli import foreground
         from pipeline.actions.answers import approve_run
 
-        foreground.drive(lambda by: approve_run(run_id, by=by, reason=reason), as_json=as_json)
+        foreground.drive(lambda by: approve_run(run_id, by=by, reason=reason, stage_id=stage_id), as_json=as_json)
 
 
 @app.command()
@@ -26,6 +31,7 @@ def send_back(
     sources: Sources = None,
     public_sources: PublicSources = None,
     research: Annotated[bool, Option("--research", help="Begin with another round of research.")] = False,
+    stage_id: Seen = None,
     as_json: AsJson = False,
 ) -> None:
     """Give a waiting run one more cycle, with a note."""
@@ -35,19 +41,20 @@ def send_back(
 
         added = given.sources(sources, public_sources)
         foreground.drive(
-            lambda by: send_back_run(run_id, by=by, note=note, sources=added, research=research), as_json=as_json
+            lambda by: send_back_run(run_id, by=by, note=note, sources=added, research=research, stage_id=stage_id),
+            as_json=as_json,
         )
 
 
 @app.command()
-def reject(run_id: RunId, reason: Reason, as_json: AsJson = False) -> None:
+def reject(run_id: RunId, reason: Reason, stage_id: Seen = None, as_json: AsJson = False) -> None:
     """End a run for good."""
     with workspace():
         from pensieve.cli import reports
         from pipeline.actions.overrides import reject_run
         from pipeline.actions.permissions import operator
 
-        reports.show_run(reject_run(run_id, by=operator(), reason=reason), as_json=as_json)
+        reports.show_run(reject_run(run_id, by=operator(), reason=reason, stage_id=stage_id), as_json=as_json)
 
 
 @app.command()
@@ -95,6 +102,7 @@ def force_publish(
     run_id: RunId,
     reason: Reason,
     version: Annotated[int | None, Option(metavar="N", min=1, help="An earlier version of the draft.")] = None,
+    stage_id: Seen = None,
     as_json: AsJson = False,
 ) -> None:
     """Publish a run's draft over the heads of its gates."""
@@ -104,15 +112,18 @@ def force_publish(
 
         chosen = given.draft_version(run_id, version) if version else None
         foreground.drive(
-            lambda by: overrides.force_publish(run_id, by=by, reason=reason, artifact_id=chosen), as_json=as_json
+            lambda by: overrides.force_publish(run_id, by=by, reason=reason, artifact_id=chosen, stage_id=stage_id),
+            as_json=as_json,
         )
 
 
 @app.command()
-def skip_review(run_id: RunId, reason: Reason, as_json: AsJson = False) -> None:
+def skip_review(run_id: RunId, reason: Reason, stage_id: Seen = None, as_json: AsJson = False) -> None:
     """Leave out a run's peer review, and go on."""
     with workspace():
         from pensieve.cli import foreground
         from pipeline.actions import overrides
 
-        foreground.drive(lambda by: overrides.skip_review(run_id, by=by, reason=reason), as_json=as_json)
+        foreground.drive(
+            lambda by: overrides.skip_review(run_id, by=by, reason=reason, stage_id=stage_id), as_json=as_json
+        )

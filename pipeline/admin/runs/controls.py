@@ -26,7 +26,7 @@ class AnswerForm(forms.Form):
     stage = forms.IntegerField(required=False, widget=forms.HiddenInput)  # The one that the editor was shown.
 
 
-class ApprovalForm(AnswerForm, ReasonForm):
+class DecisionForm(AnswerForm, ReasonForm):
     pass
 
 
@@ -79,7 +79,7 @@ class Controls:
         controls.resume_run(pk, by=request.user, budget_usd=data["budget"], offline=data["offline"])
         return _watch(pk)
 
-    @action("<int:pk>/approve/", CONTROL, form=ApprovalForm, label="Approve")
+    @action("<int:pk>/approve/", CONTROL, form=DecisionForm, label="Approve")
     def approve(self, request: Request, data: dict[str, Any], pk: int) -> HttpResponse:
         answers.approve_run(pk, by=request.user, reason=data["reason"], stage_id=data["stage"])
         return done(request, "Approved.", OVERVIEW, pk)

@@ -7,6 +7,7 @@ from django.http import HttpResponse
 
 from pipeline.actions import overrides
 from pipeline.admin.base import ReasonForm, Request, action, done, errors_on, page, posted
+from pipeline.admin.runs.controls import DecisionForm
 from pipeline.admin.runs.frame import OVERVIEW, number_in, render_run, shown_run
 from pipeline.admin.runs.publishing import private_sources
 from pipeline.admin.runs.reviews import audit_of
@@ -51,12 +52,12 @@ class Overrides:
             private=private_sources(run),
         )
 
-    @action("<int:pk>/reject/", OVERRIDE, form=ReasonForm, label="Manual Reject")
+    @action("<int:pk>/reject/", OVERRIDE, form=DecisionForm, label="Manual Reject")
     def reject(self, request: Request, data: dict[str, Any], pk: int) -> HttpResponse:
-        overrides.reject_run(pk, by=request.user, reason=data["reason"])
+        overrides.reject_run(pk, by=request.user, reason=data["reason"], stage_id=data["stage"])
         return done(request, "The run is rejected.", OVERVIEW, pk)
 
-    @action("<int:pk>/skip-review/", OVERRIDE, form=ReasonForm, label="Skip Peer Review")
+    @action("<int:pk>/skip-review/", OVERRIDE, form=DecisionForm, label="Skip Peer Review")
     def skip_review(self, request: Request, data: dict[str, Any], pk: int) -> HttpResponse:
-        overrides.skip_review(pk, by=request.user, reason=data["reason"])
+        overrides.skip_review(pk, by=request.user, reason=data["reason"], stage_id=data["stage"])
         return done(request, "Peer review is skipped for this run.", OVERVIEW, pk)
