@@ -25,12 +25,16 @@ class UserOut(Shape):
     id: int
     username: str
     email: str
+    byline: str
     role: Role | None
     active: bool
 
     @classmethod
     def many(cls, rows: Sequence[User]) -> list[Self]:
-        return [cls.model_validate({**vars(user), "role": role_of(user), "active": user.is_active}) for user in rows]
+        return [
+            cls.model_validate(dict(vars(user), role=role_of(user), active=user.is_active, byline=user.get_full_name()))
+            for user in rows
+        ]
 
 
 class UserIn(Given):
@@ -43,6 +47,7 @@ class UserChangeIn(Given):
     role: Role
     email: Name
     active: bool
+    byline: Name | None = Field(default=None, description="Their name on posts. Left out, it stays as it is.")
 
 
 class TokenOut(Shape):

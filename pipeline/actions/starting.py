@@ -38,6 +38,7 @@ class Commission:
     offline: bool = False
     web: bool = True
     budget_usd: float | None = None
+    owner: User | None = None  # Whose memory and byline it has, if not those of whoever starts it.
 
 
 @transaction.atomic
@@ -63,7 +64,7 @@ def open_run(commission: Commission, topic: Topic | None, *, by: User) -> Run:
     offline = commission.offline or not settings.MODELS.configured
     budgets = (commission.budget_usd, plan.budget_usd, config.budget.run)
 
-    project = _new_project(commission, plan, parameters, topic, by)
+    project = _new_project(commission, plan, parameters, topic, commission.owner or by)
     if recipe:
         Artifact.objects.add_version(project.pk, STARTING_RECIPE, recipe.text, author=by)
     run = Run.objects.create(

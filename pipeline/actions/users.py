@@ -8,12 +8,14 @@ from django.db.models import QuerySet
 
 from pipeline.actions.permissions import require_permission
 from pipeline.actions.roles import Role, give_role, role_of
+from pipeline.actions.typed import typed
 from pipeline.errors import BadInput, InvalidTransition
 from pipeline.models import Event
 from pipeline.models.access import BUILT_IN
 from pipeline.wording import suggestion
 
 CHANGE = "auth.change_user"
+MAX_BYLINE = 150
 
 
 def people() -> QuerySet[User]:
@@ -49,7 +51,7 @@ def add_user(name: str, role: Role, *, email: str = "", by: User) -> User:
 
 
 @transaction.atomic
-def change_user(user_id: int, *, role: Role, email: str, active: bool, by: User) -> User:
+def change_user(user_id: int, *, role: Role, email: str, active: bool, byline: str | None = None, by: User) -> User:
     require_permission(by, CHANGE)
     # All are locked, so that two admins cannot each remove the other.
     admins = list(admins_who_can_sign_in().select_for_update(no_key=True).order_by("pk"))
@@ -57,11 +59,14 @@ def change_user(user_id: int, *, role: Role, email: str, active: bool, by: User)
     if admins == [person] and not (active and role == Role.ADMIN):
         raise InvalidTransition(f"{person} is the last admin who can sign in. Make someone else an admin first.")
 
+    byline = person.get_full_name() if byline is None else " ".join(typed(byline, "a byline", MAX_BYLINE).split())
     changes = {
         f"made {role}": role != role_of(person),
         "switched on" if active else "switched off": active != person.is_active,
         "mail address changed": email != person.email,
+        "byline changed": byline != person.get_full_name(),
     }
+    person.first_name, person.last_name = byline, ""  # Not every name has two parts.
     person.email, person.is_active = email, active
     _save_checked(person)
     give_role(person, role)

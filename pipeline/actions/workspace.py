@@ -8,6 +8,7 @@ from django.db import transaction
 
 from pipeline.actions.flows import all_flows, find_flow
 from pipeline.actions.permissions import require_permission
+from pipeline.actions.users import find_person
 from pipeline.errors import BadInput
 from pipeline.flows.conditions import Scalar, literal
 from pipeline.flows.configuration import parse_config, with_settings
@@ -32,6 +33,8 @@ def save_configuration(text: str, origin: str, *, by: User) -> Configuration:
         raise BadInput(f"{origin}: schedule.flow must be able to choose its own topic, and {daily.name} cannot.")
     if config.schedule.preset:
         config.preset_overrides(daily, config.schedule.preset)
+    if config.schedule.owner:
+        _require_person(config.schedule.owner, origin)
     data = config.model_dump(mode="json", exclude_unset=True)
     Event.objects.create(kind=Event.Kind.SETTINGS_CHANGED, actor=by, subject="configuration")
     return Configuration.objects.create(text=text, data=data, author=by)
@@ -49,3 +52,10 @@ def change_settings(values: Mapping[str, Scalar], *, by: User) -> Configuration:
         return save_configuration(with_settings(Configuration.current_text(), values), "", by=by)
     except BadInput as error:
         raise BadInput(re.sub(r"^(:\d+)?: ", "", str(error))) from None  # A line number would point into no file.
+
+
+def _require_person(name: str, origin: str) -> None:
+    try:
+        find_person(name)
+    except BadInput as error:
+        raise BadInput(f"{origin}: schedule.owner: {error}") from None

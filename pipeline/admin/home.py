@@ -14,7 +14,7 @@ from django.views.decorators.http import require_safe
 
 from memory.models import WAITING, Entry, Note
 from pipeline.actions.rechecks import open_findings
-from pipeline.actions.schedule import schedule_state
+from pipeline.actions.schedule import schedule_state, schedule_voice
 from pipeline.admin import refusals
 from pipeline.admin.base import Request, render
 from pipeline.admin.settings.forms import KeyForm
@@ -52,6 +52,7 @@ def home(request: Request) -> HttpResponse:
         posts=Publication.objects.standing().only("title", "date", "checked")[:5],
         backlog=Topic.objects.filter(project=None).count(),
         schedule=schedule_state(),
+        voice=schedule_voice(),
         **_spending(),
         **_runs(),
         **_to_review(request.user),

@@ -10,7 +10,7 @@ from django.http import HttpResponse
 
 from pipeline.actions.roles import Role, role_of
 from pipeline.actions.sign_in import issue_link
-from pipeline.actions.users import CHANGE, add_user, change_user, people
+from pipeline.actions.users import CHANGE, MAX_BYLINE, add_user, change_user, people
 from pipeline.admin.base import DeskAdmin, Request, action, done, errors_on, page, paginate, posted, render
 
 ROLES = {
@@ -31,6 +31,9 @@ class NewPersonForm(PersonForm):
 
 
 class KnownPersonForm(PersonForm):
+    byline = forms.CharField(
+        required=False, max_length=MAX_BYLINE, help_text="Their name on posts. Without one, the default byline is used."
+    )
     active = forms.BooleanField(
         label="Account is on", required=False, help_text="Switching it off signs them out. Their work stays."
     )
@@ -52,7 +55,7 @@ class PeopleAdmin(DeskAdmin):
     def change(self, request: Request, pk: int) -> HttpResponse:
         person = people().get(pk=pk)
         now = {"role": role_of(person), "email": person.email, "active": person.is_active}
-        form = KnownPersonForm(*posted(request), initial=now)
+        form = KnownPersonForm(*posted(request), initial=now | {"byline": person.get_full_name()})
         if form.is_valid():
             with errors_on(form):
                 change_user(pk, **form.cleaned_data, by=request.user)

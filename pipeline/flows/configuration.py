@@ -46,6 +46,7 @@ class Schedule(StrictValue):
     hour: int = Field(default=6, ge=0, le=23)
     flow: str = "research-blog"
     preset: str = ""
+    owner: str = ""  # The user whose memory and byline it has.
 
 
 class Blog(StrictValue):

@@ -5,10 +5,12 @@ from typing import Any
 
 from django import forms
 from django.conf import settings
+from django.db.models import Q
 from django.utils import timezone
 
 from pipeline.actions.flows import all_flows
 from pipeline.actions.search import KEYED, SERVICES, has_key, services_in_use
+from pipeline.actions.users import people
 from pipeline.flows.configuration import Config
 
 SECTIONS = {
@@ -46,6 +48,11 @@ class GeneralForm(forms.Form):
     schedule__hour = forms.TypedChoiceField(coerce=int, choices=[(hour, f"{hour:02}:00") for hour in range(24)])
     schedule__flow = forms.ChoiceField(label="Flow")
     schedule__preset = forms.ChoiceField(label="Preset", required=False)
+    schedule__owner = forms.ChoiceField(
+        label="Written as",
+        required=False,
+        help_text="The run is given this person’s own voice and Cellar, learns for them, and carries their byline.",
+    )
     budget__run = forms.FloatField(label="Dollars a run", min_value=0, max_value=1_000_000)
     budget__month = forms.FloatField(label="Dollars a month", min_value=0)
     budget__run_tokens = _count("Tokens a run", "For models whose price is unknown.", most=10**15)
@@ -77,6 +84,8 @@ class GeneralForm(forms.Form):
         presets = [*(name for flow in flows for name in flow.presets), *config.presets]
         self._offer("schedule__flow", {flow.name: flow.name for flow in flows})
         self._offer("schedule__preset", {"": "None"} | {name: name for name in presets})
+        names = people().filter(Q(is_active=True) | Q(username=config.schedule.owner)).order_by("username")
+        self._offer("schedule__owner", {"": "Nobody: shared memory only"} | {str(each): str(each) for each in names})
         self.fields["schedule__hour"].label = f"At ({timezone.get_current_timezone_name()})"
 
     def _offer(self, name: str, choices: dict[str, str]) -> None:

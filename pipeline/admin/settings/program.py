@@ -3,7 +3,7 @@
 from django.contrib import admin
 from django.http import HttpResponse
 
-from pipeline.actions.schedule import schedule_state, start_daily_run_now
+from pipeline.actions.schedule import schedule_state, schedule_voice, start_daily_run_now
 from pipeline.actions.workspace import save_program
 from pipeline.admin.base import Request, action, done, page
 from pipeline.admin.settings.versions import VersionedTextAdmin
@@ -42,7 +42,8 @@ class ProgramAdmin(VersionedTextAdmin):
         version = Program.objects.select_related("author").last()
         program = Program.read(version)
         prose = {name: render_article(getattr(program, name), {}) for name in ("priorities", "constraints")}
-        return self.render(request, "program", version=version, program=program, schedule=schedule_state(), **prose)
+        daily = {"schedule": schedule_state(), "voice": schedule_voice()}
+        return self.render(request, "program", version=version, program=program, **daily, **prose)
 
     @action("run-now/", "pipeline.add_run")
     def run_now(self, request: Request) -> HttpResponse:
