@@ -41,3 +41,14 @@ def test_an_editor_reviews_the_cellar_and_teaches_the_voice(desk):
 
     expect(page.get_by_text("No topic notes yet")).to_be_visible()
     assert set(Entry.objects.values_list("status", "pinned")) == {("active", True), ("active", False)}
+
+
+def test_pinning_far_down_the_cellar_keeps_the_place_and_shows_the_answer(desk):
+    Entry.objects.bulk_create(cellar.new_entry(f"Turbine {number} is in service.", "fact") for number in range(30))
+    page = desk.open("editor", "admin:memory_entry_changelist")
+
+    page.get_by_role("button", name="Pin").nth(25).click()
+
+    expect(page.get_by_text("It comes first")).to_be_in_viewport()
+    expect(page.locator(".rows > li").nth(25)).to_be_in_viewport()
+    expect(page.locator(".rows > li").nth(25).get_by_role("button", name="Pin")).to_be_focused()

@@ -59,6 +59,21 @@
     setTimeout(() => (form.ariaBusy = null), 4000);
   });
 
+  // A button in a list reloads the page. The reader comes back to the same place, with the answer in sight.
+  const rowsOfLists = () => [...document.querySelectorAll(".rows > li")];
+  on("submit", ".rows form[method=post]", (form) => {
+    const row = rowsOfLists().indexOf(form.closest(".rows > li"));
+    sessionStorage.place = JSON.stringify({ page: location.pathname + location.search, top: scrollY, row });
+  });
+  const left = JSON.parse(sessionStorage.place ?? "{}");
+  delete sessionStorage.place;
+  if (left.top && left.page === location.pathname + location.search) {
+    document.querySelector(".messages")?.classList.add("afloat");
+    scrollTo(0, left.top);
+    (rowsOfLists()[left.row] ?? rowsOfLists().at(-1))?.querySelector("button")?.focus({ preventScroll: true });
+  }
+  on("click", ".afloat", (messages) => messages.remove());
+
   const unsaved = new Set();
   on("input", "form[data-warns-unsaved]", (form) => unsaved.add(form));
   addEventListener("beforeunload", (event) => unsaved.size && event.preventDefault());

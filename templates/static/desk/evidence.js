@@ -98,7 +98,7 @@
 
   if (shown()) {
     // A fix leads on to the next problem, far below the page's message about it.
-    const message = document.querySelector("main > .notice.success");
+    const message = document.querySelector(".messages > .notice.success");
     message?.append(" This is the next problem.");
     if (message) panel.querySelector(".body").prepend(message);
     panel.querySelectorAll("details[open]").forEach(open);
