@@ -43,6 +43,12 @@ def newsroom(transactional_db, settings, tmp_path, stand_ins):
     close_shared_connections()
 
 
+@pytest.fixture
+def short_articles(newsroom):
+    """For tests in which the length of an article plays no part."""
+    newsroom.keep_articles_short()
+
+
 @pytest.fixture(scope="session")
 def migrated_workspace(tmp_path_factory):
     shell = Shell(tmp_path_factory.mktemp("migrated"))

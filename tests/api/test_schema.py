@@ -23,7 +23,7 @@ CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,re
 
 
 @pytest.fixture
-def workspace(newsroom):
+def workspace(newsroom, short_articles):
     """An admin's token, and something real for each id in a path."""
     person("admin")  # The last admin who can sign in, whom no call can demote.
     admin, run = Caller("admin"), newsroom.run()

@@ -1,10 +1,13 @@
 import re
 
+import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from pipeline.models import Event
 from tests.support.library import report_text, report_title
 from tests.support.staff import decision, review
+
+pytestmark = pytest.mark.usefixtures("short_articles")
 
 
 def test_an_answer_to_one_gate_never_passes_the_next(newsroom, as_editor):

@@ -158,6 +158,7 @@ def furnish(newsroom):
     admin = person("admin")
     newsroom.configure("budget.run", "5")
     newsroom.program("# Program\n")
+    newsroom.keep_articles_short()
     run = newsroom.run()
     webhook = webhooks.save_webhook(name="Chat", url=f"{newsroom.web.url}/hook", kinds=["published"], by=admin)
     flow = "name: mine\ndeliverable: a.md\nsteps:\n  write: {prompt: a.md, writes: a.md}\n"

@@ -17,6 +17,8 @@ from pipeline.models.connections import in_transaction
 from tests.support.newsroom import steps, verdicts_of
 from tests.support.staff import decision, review
 
+pytestmark = pytest.mark.usefixtures("short_articles")
+
 
 @pytest.fixture
 def waiting(newsroom):

@@ -2,6 +2,8 @@
 
 from collections import Counter
 
+import pytest
+
 from pipeline.flows.routing import Halt
 from pipeline.llm.settings import ModelSettings
 from pipeline.models import Call, Run
@@ -9,6 +11,8 @@ from tests.support.library import facts
 from tests.support.model_server import Say, api_error
 from tests.support.newsroom import memo
 from tests.support.staff import edits, review
+
+pytestmark = pytest.mark.usefixtures("short_articles")
 
 
 def repeated_requests(newsroom):
@@ -83,9 +87,9 @@ def test_an_edit_of_a_paragraph_that_is_not_there_is_sent_back(newsroom):
 
 def test_evidence_is_cut_to_fit_a_small_context(newsroom):
     newsroom.server.context = 7000
-    huge = "\n\n".join(" ".join(facts(number, 4)) for number in range(4000))
+    huge = "\n\n".join(" ".join(facts(number, 4)) for number in range(400))
 
-    run = newsroom.run(web=False, sources=[memo(0, text=huge), memo(1), memo(2)], parameters={"min_words": 500})
+    run = newsroom.run(web=False, sources=[memo(0, text=huge), memo(1), memo(2)])
 
     assert run.status == Run.Status.COMPLETED
     assert newsroom.server.refused

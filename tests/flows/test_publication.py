@@ -17,6 +17,8 @@ from pipeline.models import Run
 from publishing.article import LONGEST
 from tests.support.newsroom import memo, verdicts_of
 
+pytestmark = pytest.mark.usefixtures("short_articles")
+
 
 @pytest.fixture
 def deployments(newsroom):

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import pytest
+
 from pipeline.actions.permissions import operator
 from pipeline.actions.topics import inject_topic
 from pipeline.library.given import read_given
@@ -11,6 +13,8 @@ from tests.support.loopback import Response
 from tests.support.model_server import Say
 from tests.support.newsroom import memo, steps, verdicts_of
 from tests.support.web_server import article_html
+
+pytestmark = pytest.mark.usefixtures("short_articles")
 
 PROGRAM = """---
 thresholds:
@@ -49,7 +53,8 @@ def test_private_text_is_kept_from_whoever_writes_search_queries(newsroom):
 def test_a_source_may_be_an_address(newsroom):
     run = newsroom.run(web=False, sources=read_given([f"{newsroom.web.url}/report-{n}" for n in range(3)]))
 
-    assert f"{newsroom.web.url}/report-2" in Path(run.publication.path).read_text()
+    assert sources_found(run) == 3
+    assert f"({newsroom.web.url}/report-0)" in Path(run.publication.path).read_text()
 
 
 def test_copies_walls_and_missing_pages_are_not_sources(newsroom):

@@ -59,7 +59,7 @@ def test_the_post_renders_with_the_real_compiler(newsroom):
     assert in_own_words(facts(0)[0][:-1]) in page.text
 
 
-def test_every_call_is_stored_with_its_tokens_and_cost(newsroom):
+def test_every_call_is_stored_with_its_tokens_and_cost(newsroom, short_articles):
     run = newsroom.run()
 
     spent = Call.objects.filter(stage__run=run).spending()
@@ -76,7 +76,7 @@ def test_sections_after_the_first_read_the_evidence_from_the_cache(newsroom):
     assert sorted(bool(call.cache_read_tokens) for call in sections) == [False, True, True, True]
 
 
-def test_reviewers_use_the_strong_model_and_sources_stay_out_of_system_prompts(newsroom):
+def test_reviewers_use_the_strong_model_and_sources_stay_out_of_system_prompts(newsroom, short_articles):
     newsroom.run()
 
     assert newsroom.model.asked["PeerReview"][0].model == "claude-opus-5-6"
@@ -91,7 +91,7 @@ def test_the_whole_can_be_drafted_in_one_call(newsroom):
     assert (len(newsroom.model.asked["whole"]), len(newsroom.model.asked["section"])) == (1, 0)
 
 
-def test_the_seams_are_edited_before_the_audit(newsroom):
+def test_the_seams_are_edited_before_the_audit(newsroom, short_articles):
     newsroom.model.script("SeamEdits", [edits(("insert_after", 1, "Consider the evening."))])
 
     run = newsroom.run()
@@ -100,7 +100,7 @@ def test_the_seams_are_edited_before_the_audit(newsroom):
     assert verdicts_of(run, "drafting") == ["PASS"]
 
 
-def test_too_few_sources_are_searched_for_again(newsroom):
+def test_too_few_sources_are_searched_for_again(newsroom, short_articles):
     found = iter([["/report-0"], ["/report-1"]])
     newsroom.web.results = lambda query: next(found, list(pages()))
 
@@ -111,7 +111,7 @@ def test_too_few_sources_are_searched_for_again(newsroom):
     assert run.status == Run.Status.COMPLETED
 
 
-def test_with_no_sources_no_drafting_is_paid_for(newsroom):
+def test_with_no_sources_no_drafting_is_paid_for(newsroom, short_articles):
     newsroom.web.results = lambda query: []
 
     run = newsroom.run()
@@ -154,7 +154,7 @@ def test_a_draft_that_stays_short_waits_and_is_kept(newsroom):
     assert newsroom.posts == []
 
 
-def test_a_thin_topic_goes_back_to_research_once(newsroom):
+def test_a_thin_topic_goes_back_to_research_once(newsroom, short_articles):
     newsroom.model.usual["ArticlePlan"] = lambda asked: plan(enough_evidence=False, missing=["auction prices"])
 
     run = newsroom.run()
@@ -179,7 +179,7 @@ INVENTIONS = {
 
 
 @pytest.mark.parametrize("invention", INVENTIONS.values(), ids=INVENTIONS)
-def test_an_invention_is_never_published_even_if_every_model_likes_it(newsroom, invention):
+def test_an_invention_is_never_published_even_if_every_model_likes_it(newsroom, short_articles, invention):
     newsroom.model.add_to_first_section(invention)
 
     run = newsroom.run()
@@ -189,7 +189,7 @@ def test_an_invention_is_never_published_even_if_every_model_likes_it(newsroom, 
     assert not newsroom.settings.SITE.root.exists()
 
 
-def test_an_invention_in_the_description_or_tags_is_left_out(newsroom):
+def test_an_invention_in_the_description_or_tags_is_left_out(newsroom, short_articles):
     newsroom.model.script("ArticlePlan", [plan(description="Prices fell 41%.", tags=["grid", "https://example.org"])])
 
     newsroom.run()
@@ -241,7 +241,7 @@ def test_the_pass_rate_and_any_contradiction_decide_the_audit(newsroom, doubted,
     assert (run.status == Run.Status.COMPLETED) == passes
 
 
-def test_a_low_score_sends_the_draft_through_every_gate_again(newsroom):
+def test_a_low_score_sends_the_draft_through_every_gate_again(newsroom, short_articles):
     newsroom.model.script("PeerReview", [review(5.9), review(6)])
 
     run = newsroom.run()
@@ -255,7 +255,7 @@ def test_a_low_score_sends_the_draft_through_every_gate_again(newsroom):
     ]
 
 
-def test_a_third_low_score_waits_for_an_editor(newsroom):
+def test_a_third_low_score_waits_for_an_editor(newsroom, short_articles):
     newsroom.model.script("PeerReview", [review(3)] * 3)
 
     run = newsroom.run()
@@ -265,7 +265,7 @@ def test_a_third_low_score_waits_for_an_editor(newsroom):
     assert newsroom.posts == []
 
 
-def test_the_editor_may_ask_for_one_revision(newsroom):
+def test_the_editor_may_ask_for_one_revision(newsroom, short_articles):
     newsroom.model.script("EditorialDecision", [decision("revise")])
 
     run = newsroom.run()
@@ -274,7 +274,7 @@ def test_the_editor_may_ask_for_one_revision(newsroom):
     assert "The title promises too much." in newsroom.model.asked["Edits"][0].prompt
 
 
-def test_a_second_revise_from_the_editor_waits(newsroom):
+def test_a_second_revise_from_the_editor_waits(newsroom, short_articles):
     newsroom.model.script("EditorialDecision", [decision("revise", "Do not PUBLISH.")] * 2)
 
     run = newsroom.run()
@@ -283,7 +283,7 @@ def test_a_second_revise_from_the_editor_waits(newsroom):
     assert newsroom.posts == []
 
 
-def test_the_editor_may_reject(newsroom):
+def test_the_editor_may_reject(newsroom, short_articles):
     newsroom.model.script("EditorialDecision", [decision("reject")])
 
     run = newsroom.run()
@@ -295,7 +295,7 @@ def test_the_editor_may_reject(newsroom):
     assert newsroom.posts == []
 
 
-def test_formatting_cannot_be_approved_but_can_be_sent_back(newsroom):
+def test_formatting_cannot_be_approved_but_can_be_sent_back(newsroom, short_articles):
     newsroom.model.add_to_first_section(INVENTIONS["source id"])
     run = newsroom.approve(newsroom.run())
 

@@ -37,8 +37,15 @@ class Newsroom:
 
     def __init__(self, settings, folder, staff, server, web):
         self.settings, self.folder, self.model, self.server, self.web = settings, folder, staff, server, web
+        self._blog_parameters = {}
+
+    def keep_articles_short(self):
+        """Twenty claims in place of 88. Most of a run's time goes on its audits."""
+        self.model.sentences_a_section, self._blog_parameters = 5, {"min_words": 50}
 
     def start(self, flow="research-blog", brief="Battery storage", by=None, **details):
+        if flow == "research-blog":
+            details["parameters"] = self._blog_parameters | details.get("parameters", {})
         flow = builtin_flow(flow) if isinstance(flow, str) else flow
         return start_run(Commission(flow, brief, **details), by=by or operator())
 

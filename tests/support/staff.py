@@ -87,17 +87,20 @@ def claims_in(asked):
     return re.findall(r"^(\d+) \[([^]]*)\] (.*)", asked.prompt.partition("<claims>")[2], re.MULTILINE)
 
 
+def words_in(text):
+    return set(re.findall(r"\w+", text))
+
+
 def verdicts(asked, verdict=lambda claim: "supported"):
     """Points at the shown sentence that is most like each claim, and by default believes it whatever it says."""
     shown = {
-        source: dict(re.findall(r"^(\d+) (.*)", text, re.MULTILINE))
+        source: {at: words_in(sentence) for at, sentence in re.findall(r"^(\d+) (.*)", text, re.MULTILINE)}
         for source, text in re.findall(r'<source id="(\S+)"[^>]*>\n(.*?)\n</source>', asked.prompt, re.DOTALL)
     }
     answers = []
     for number, cites, claim in claims_in(asked):
-        source = cites.split()[0]
-        words = set(re.findall(r"\w+", claim))
-        common = {at: words & set(re.findall(r"\w+", text)) for at, text in shown.get(source, {}).items()}
+        source, words = cites.split()[0], words_in(claim)
+        common = {at: words & theirs for at, theirs in shown.get(source, {}).items()}
         likeness = {at: len(both) + 3 * sum(map(str.isdigit, both)) for at, both in common.items()}
         evidence = [f"{source}:{max(likeness, key=likeness.get)}"] if likeness else []
         said = verdict(claim) if evidence else "opinion"
@@ -125,6 +128,7 @@ class Staff:
 
     def __init__(self, web):
         self.web = web
+        self.sentences_a_section = 22  # Four such sections make the 1,500 words that an article needs.
         self.asked = defaultdict(list)
         self.usual = {
             "search": self.search,
@@ -175,7 +179,7 @@ class Staff:
         is_done = "research so far" in asked.prompt and "<feedback" not in asked.prompt
         return {"queries": [] if is_done else ["battery storage evening peak", "storage auction"], "language": "en"}
 
-    def section(self, asked, sentences=22):
+    def section(self, asked, sentences=None):
         index = int(re.search(r"Write section (\d+) of", asked.prompt)[1]) - 1
-        shown = shown_sentences(asked)
-        return paragraphs_of(sorted(shown, key=lambda each: zlib.crc32(each.encode()) % SECTIONS != index)[:sentences])
+        own_first = sorted(shown_sentences(asked), key=lambda each: zlib.crc32(each.encode()) % SECTIONS != index)
+        return paragraphs_of(own_first[: sentences or self.sentences_a_section])
