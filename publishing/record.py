@@ -7,15 +7,15 @@ from pydantic import BaseModel, ConfigDict
 
 OverrideKind = Literal["approved", "review_skipped", "publication_forced", "vouched"]
 
-_FINDINGS = {
+VERDICTS = {  # In words, for readers and editors alike.
     "supported": "Supported",
     "partial": "Partly supported",
-    "unsupported": "Not supported",
+    "unsupported": "Unsupported",
     "contradicted": "Contradicted",
-    "unreachable": "Source not reached",
-    "uncited": "No source given",
+    "unreachable": "Source unreachable",
+    "uncited": "No source",
     "opinion": "Opinion",
-    "own": "The author’s own",
+    "own": "Author’s own",
 }
 _OVERRIDES = {
     "approved": "An editor approved a step",
@@ -47,7 +47,7 @@ class Claim(_Value):
 
     @property
     def finding(self) -> str:
-        return _FINDINGS.get(self.verdict, self.verdict)
+        return VERDICTS.get(self.verdict, self.verdict)
 
 
 class RecordedSource(_Value):

@@ -43,7 +43,7 @@ class ArtifactTextOut(ArtifactOut):
 
 class RunArtifactOut(ArtifactOut):
     editable: bool
-    stale_since: str | None = Field(description="The artifact whose change has put this one out of date.")
+    stale_since: str | None = Field(description="The artifact whose change has made this one stale.")
 
 
 class ParagraphOut(Shape):

@@ -29,7 +29,7 @@ def edit(run_id: int, name: str, file: Path | None) -> None:
     run = find_run(run_id)
     output(f"{name} is unchanged." if saved == current else f"Saved {saved}.")
     if stale := stale_artifacts(run.project):
-        say(f"Out of date now: {', '.join(stale)}.")
+        say(f"Stale now: {', '.join(stale)}.")
     if saved != current and run.status == run.Status.PAUSED:
         say(f"{run.message}\n  pensieve resume {run.pk}")
 

@@ -46,7 +46,7 @@ def show_run(run: Run, *, as_json: bool) -> None:
         return
     heading = f"Run {run.pk}, {run.flow}{', offline' if run.offline else ''}: {run.project}"
     stale = stale_artifacts(run.project)
-    names = [f"{name} (out of date)" if name in stale else name for name in _artifact_names(run)]
+    names = [f"{name} (stale)" if name in stale else name for name in _artifact_names(run)]
     artifacts = f"Artifacts: {', '.join(names) or 'none'}"
     output("\n".join([heading, *map(stage_line, run.stages.all()), artifacts, _ending(run)]))
 

@@ -63,7 +63,7 @@ def change_user(user_id: int, *, role: Role, email: str, active: bool, byline: s
     changes = {
         f"made {role}": role != role_of(person),
         "switched on" if active else "switched off": active != person.is_active,
-        "mail address changed": email != person.email,
+        "e-mail address changed": email != person.email,
         "byline changed": byline != person.get_full_name(),
     }
     person.first_name, person.last_name = byline, ""  # Not every name has two parts.

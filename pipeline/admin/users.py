@@ -22,7 +22,7 @@ ROLES = {
 
 class PersonForm(forms.Form):
     role = forms.TypedChoiceField(choices=list(ROLES.items()), coerce=Role, initial="editor", widget=forms.RadioSelect)
-    email = forms.EmailField(label="Mail address", required=False, help_text="Optional. For word of runs that wait.")
+    email = forms.EmailField(label="E-mail address", required=False, help_text="Optional. For word of runs that wait.")
 
 
 class NewPersonForm(PersonForm):

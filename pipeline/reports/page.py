@@ -17,20 +17,17 @@ from pipeline.reports.marking import Marker, with_marks
 from pipeline.reports.result import CheckOut, ClaimOut, latest_audit
 from publishing.escaping import safe_url
 from publishing.html import render_blocks
+from publishing.record import VERDICTS
 
-# Each label in words, and the tone in which it is shown.
-LABELS = {
-    "contradicted": ("Contradicted", "bad"),
-    "unsupported": ("Unsupported", "bad"),
-    "unreachable": ("Source unreachable", "bad"),
-    "uncited": ("No source", "bad"),
-    "partial": ("Partly supported", "doubt"),
-    "borrowed": ("Borrowed wording", "doubt"),
-    "supported": ("Supported", "good"),
-    "vouched": ("Vouched for", "good"),
-    "own": ("Author’s own", "plain"),
-    "opinion": ("Argument", "plain"),
+_WORDS = VERDICTS | {"borrowed": "Borrowed wording", "vouched": "Vouched for"}
+_TONES = {
+    "bad": ("contradicted", "unsupported", "unreachable", "uncited"),
+    "doubt": ("partial", "borrowed"),
+    "good": ("supported", "vouched"),
+    "plain": ("own", "opinion"),
 }
+# Each label in words, and the tone in which it is shown. The gravest comes first.
+LABELS = {name: (_WORDS[name], tone) for tone, names in _TONES.items() for name in names}
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ _FAULTS = {
 
 def summary(audit: Audit) -> str:
     facts = audit.facts()
-    opening = "No sentence needs a source: it is all argument, or the author's own word"
+    opening = "No sentence needs a source: it is all opinion, or the author's own word"
     if claims := int(facts["claims"]):
         rate = f"{facts['pass_rate']:.0%}{' pass' if facts['vouched'] else ''}"
         opening = f"{facts['supported']} of {counted(claims, 'claim')} supported ({rate})"
@@ -80,7 +80,7 @@ def report(audit: Audit, note: str = "") -> str:
 
 def _unscored(audit: Audit) -> str:
     facts = audit.facts()
-    kinds = {"opinion": "of argument", "own": "on the author's own word"}
+    kinds = {"opinion": "of opinion", "own": "on the author's own word"}
     parts = [f"{counted(int(facts[fact]), 'sentence')} {words}" for fact, words in kinds.items() if facts[fact]]
     return f"Not scored: {' and '.join(parts)}." if parts else ""
 

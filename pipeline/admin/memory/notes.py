@@ -24,7 +24,7 @@ PURPOSES = {
     "style_guide": 'Spelling, numbers, structure. Code enforces lines such as: Use "to", not "in order to".',
     "biography": "Who the author is, and what they can speak of at first hand.",
     "banned_phrases": "One a line. The shared list starts as a stock of machine phrases; a personal one adds to it.",
-    "sample": "A piece in the author's own words. Writers are shown the three newest.",
+    "sample": "An article in the author's own words. Writers are shown the three newest.",
     "topic": "What the desk knows of a subject. Research finds it by search, and never cites it.",
 }
 

@@ -26,7 +26,9 @@ class ProjectForm(SourcesForm):
     flow = forms.ChoiceField()
     brief = forms.CharField(
         required=False,
-        widget=forms.Textarea({"rows": 5, "autofocus": True, "placeholder": "What is the piece about, and for whom?"}),
+        widget=forms.Textarea(
+            {"rows": 5, "autofocus": True, "placeholder": "What is the article about, and for whom?"}
+        ),
     )
     draft = forms.CharField(
         label="Your draft, in Markdown", required=False, widget=forms.Textarea({"rows": 8, "class": "code"})

@@ -148,7 +148,7 @@ class SiteForm(forms.Form):
         label="Public address",
         required=False,
         widget=forms.URLInput({"placeholder": "https://example.com"}),
-        help_text="Links in the feed, in mail and in webhooks lead there. Leave it empty to use the built-in blog.",
+        help_text="Links in the feed, in e-mail and in webhooks lead there. Leave it empty to use the built-in blog.",
     )
 
 

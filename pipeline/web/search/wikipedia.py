@@ -48,7 +48,9 @@ class Wikipedia(SearchService):
 
     def _diagnose(self, reply: Reply) -> str | None:
         if reply.status in (403, 429):
-            return f"it is limiting us ({reply.summary}). Set PENSIEVE_CONTACT to an email address, or try again later."
+            return (
+                f"it is limiting us ({reply.summary}). Set PENSIEVE_CONTACT to an e-mail address, or try again later."
+            )
         return None
 
     def _result(self, article: _Article, query: Query) -> Result:

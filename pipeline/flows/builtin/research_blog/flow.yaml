@@ -11,6 +11,7 @@ parameters:
   min_score: {default: 6.0, minimum: 0, maximum: 10, description: The peer review score that a draft must reach.}
   max_sources: {default: 12, minimum: 1, maximum: 100, description: Pages that one round of research may add.}
   evidence_words: {default: 6000, minimum: 300, maximum: 200000, description: Words of source text that a writer is shown.}
+  needs_sources: {default: true, description: Stop rather than write a draft that has no source.}
   drafting: {default: sections, choices: [sections, whole], description: Write sections side by side or in one go.}
 
 presets:
