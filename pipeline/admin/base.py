@@ -66,12 +66,21 @@ def page(route: str, permission: str, *, name: str = "", post: str = "") -> Call
 
 
 def action(
-    route: str, permission: str, *, name: str = "", form: type[forms.Form] | None = None, label: str = ""
+    route: str,
+    permission: str,
+    *,
+    name: str = "",
+    form: type[forms.Form] | None = None,
+    label: str = "",
+    warning: str = "",
 ) -> Callable[[View], View]:
-    """Make a method a POST. With `form` it is given the cleaned data, and a refusal shows the form again."""
+    """Make a method a POST. With `form` it is given the cleaned data, and a refusal shows the form again.
+
+    `warning` says what a destructive action will do.
+    """
 
     def mark(method: View) -> View:
-        view = _asking(method, form, label) if form else _at_once(method)
+        view = _asking(method, form, label, warning) if form else _at_once(method)
         methods = READ + WRITE if form else WRITE
         vars(view)["route"] = Route(route, name or method.__name__, permission, permission, methods)
         return view
@@ -91,7 +100,7 @@ def _at_once(method: View) -> View:
     return view
 
 
-def _asking(method: View, form_class: type[forms.Form], label: str) -> View:
+def _asking(method: View, form_class: type[forms.Form], label: str, warning: str) -> View:
     @wraps(method)
     def view(self: "DeskAdmin", request: Request, **arguments: Any) -> HttpResponseBase:
         form = form_class(*posted(request))
@@ -99,7 +108,8 @@ def _asking(method: View, form_class: type[forms.Form], label: str) -> View:
             with errors_on(form):
                 return method(self, request, form.cleaned_data, **arguments)
         about = self.model.objects.filter(pk=arguments.get("pk")).first()
-        return render(request, "desk/confirm.html", title=label, about=about, form=form, back=previous_page(request))
+        shown: dict[str, Any] = {"title": label, "warning": warning, "about": about, "form": form}
+        return render(request, "desk/confirm.html", back=previous_page(request), **shown)
 
     return view
 

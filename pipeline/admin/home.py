@@ -6,7 +6,7 @@ from typing import Any
 from django.conf import settings
 from django.contrib import admin
 from django.contrib.auth.models import User
-from django.db.models import Case, Q, QuerySet, When
+from django.db.models import Case, Prefetch, Q, QuerySet, When
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.template.loader import render_to_string
@@ -49,7 +49,7 @@ def home(request: Request) -> HttpResponse:
         title="Today at the desk",
         help="desk",
         key_form=None if settings.MODELS.configured else KeyForm(),
-        posts=Publication.objects.standing().only("title", "date", "checked")[:5],
+        posts=Publication.objects.standing().only("title", "date", "checked", "status")[:5],
         backlog=Topic.objects.filter(project=None).count(),
         schedule=schedule_state(),
         voice=schedule_voice(),
@@ -75,6 +75,7 @@ def _runs() -> dict[str, Any]:
     paused_last = Case(When(status=Run.Status.PAUSED, then=1), default=0)
     waiting, running = stopped.exclude(SCHEDULED).order_by(paused_last, "-pk"), runs.under_way()
     scheduled = light.filter(SCHEDULED).order_by("publish_at")
+    finished = light.filter(status=Run.Status.COMPLETED).order_by("-ended_at")
     return {
         "no_worker": not Worker.objects.alive().exists(),
         "waiting": _first(waiting),
@@ -83,7 +84,7 @@ def _runs() -> dict[str, Any]:
         "running": _progress(_first(running)),
         "running_count": running.count(),
         "scheduled": _first(scheduled),
-        "finished": _first(light.filter(status=Run.Status.COMPLETED).order_by("-ended_at"), 3),
+        "finished": _first(finished.prefetch_related(Prefetch("publication", Publication.objects.only("status"))), 3),
     }
 
 

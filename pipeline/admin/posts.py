@@ -5,8 +5,10 @@ from typing import Any
 from django import forms
 from django.conf import settings
 from django.contrib import admin
+from django.db.models import Q
 from django.http import HttpResponse
 
+from memory.provenance import project_of
 from pipeline.actions import posts
 from pipeline.admin.base import (
     DeskAdmin,
@@ -28,6 +30,9 @@ from publishing.reading import ReadPost
 from publishing.site import LIVE, PREVIEW
 
 VIEW = "publishing.view_publication"
+WITHDRAWAL = (
+    "The post, its record and its index entry leave the site now. Its versions are kept, and you can publish it again."
+)
 POST = "admin:publishing_publication_change"
 STATES = {
     Publication.Status.SAVED: ("Not deployed", "warn"),
@@ -87,10 +92,11 @@ class PostAdmin(DeskAdmin):
             help="publishing",
             post=post,
             state=_state(post),
+            withdrawal=WITHDRAWAL,
             read=ReadPost(post.as_article(), settings.SITE.math),
             versions=post.history.defer("markdown", "mdx"),
             events=events.select_related("actor").reverse()[:20],
-            run=Run.objects.filter(publication=post).only("pk").first(),
+            run=Run.objects.filter(Q(publication=post) | Q(project=project_of(post.key) or 0)).only("pk").first(),
         )
 
     @page("<int:pk>/versions/<int:version>/", VIEW)
@@ -114,7 +120,7 @@ class PostAdmin(DeskAdmin):
             request, "desk/posts/correct.html", title="Correct the post", help="publishing", post=post, form=form
         )
 
-    @action("<int:pk>/withdraw/", posts.CHANGE, form=ReasonForm, label="Withdraw the post")
+    @action("<int:pk>/withdraw/", posts.CHANGE, form=ReasonForm, label="Withdraw the post", warning=WITHDRAWAL)
     def withdraw(self, request: Request, data: dict[str, Any], pk: int) -> HttpResponse:
         posts.withdraw_post(_live(pk).slug, by=request.user, reason=data["reason"])
         return done(request, "The post is withdrawn.", POST, pk)

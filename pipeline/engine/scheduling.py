@@ -21,7 +21,8 @@ STARTABLE = (Stage.Status.QUEUED, Stage.Status.RUNNING)  # One that runs and is 
 def start_ready_stages(run: Run, lease: UUID, in_flight: Collection[int], services: Services) -> list[Assignment]:
     """With nothing in flight and nothing to start, the run stops and the lease is given up."""
     if run.crashes >= SET_ASIDE_AT:
-        message = f"The run was set aside, because {run.crashes} workers in a row died on it. See the log, then resume."
+        advice = "Look for the cause in the workspace's pensieve.log, then resume it."
+        message = f"The run was set aside, because {run.crashes} workers in a row died on it. {advice}"
         moves.stop(run, Run.Status.FAILED, halt=Halt.CRASHES, message=message)
         return []
     while True:

@@ -41,6 +41,8 @@ def _measured(condition: Condition, facts: Facts) -> str:
     fact, found, wanted = condition.fact, facts.get(condition.fact), condition.wanted(facts)
     if not (isinstance(found, int | float) and isinstance(wanted, int | float)):
         return ""
+    if (fact, found) == ("deployed", False):
+        return "it could not deploy the post"
     if (fact, found, condition.operator) == ("sources", 0, ">="):
         return f"it found no sources and needs at least {wanted:,g}"
     if condition.operator == ">=" and fact in TOO_LITTLE:

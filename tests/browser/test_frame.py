@@ -100,7 +100,7 @@ def test_focus_goes_where_the_keyboard_needs_it(desk):
     for _ in range(5):
         press("Tab")
         assert page.evaluate("document.activeElement.matches('dialog *, body')")
-    page.get_by_role("button", name="Cancel").press("Escape")
+    page.get_by_role("button", name="Close").press("Escape")
     expect(revoke).to_be_focused()
 
     page.goto(reverse("admin:pipeline_configuration_site"))

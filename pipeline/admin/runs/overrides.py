@@ -13,6 +13,7 @@ from pipeline.admin.runs.publishing import private_sources
 from pipeline.admin.runs.reviews import audit_of
 
 OVERRIDE = "pipeline.override_run"
+REJECTION = "The run ends for good, and a reply that is still on its way is discarded. Its artifacts are kept."
 
 
 class ManualPublishForm(ReasonForm):
@@ -52,7 +53,7 @@ class Overrides:
             private=private_sources(run),
         )
 
-    @action("<int:pk>/reject/", OVERRIDE, form=DecisionForm, label="Manual Reject")
+    @action("<int:pk>/reject/", OVERRIDE, form=DecisionForm, label="Manual Reject", warning=REJECTION)
     def reject(self, request: Request, data: dict[str, Any], pk: int) -> HttpResponse:
         overrides.reject_run(pk, by=request.user, reason=data["reason"], stage_id=data["stage"])
         return done(request, "The run is rejected.", OVERVIEW, pk)

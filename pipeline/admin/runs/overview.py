@@ -17,11 +17,13 @@ from pipeline.admin.base import Request, page, paginate, render
 from pipeline.admin.pages import download
 from pipeline.admin.runs import situation
 from pipeline.admin.runs.frame import VIEW, render_run, shown_run
+from pipeline.admin.runs.overrides import REJECTION
 from pipeline.admin.runs.progress import progress_of
 from pipeline.admin.runs.reviews import Opinion, changes_in, opinions_of
 from pipeline.admin.runs.texts import growing, opening_of
 from pipeline.engine.staleness import stale_artifacts
 from pipeline.flows.kinds import KINDS
+from pipeline.flows.routing import Halt
 from pipeline.models import Artifact, Event, Run, Stage, Worker
 
 CONTROLS = (
@@ -41,7 +43,8 @@ class OverviewPages:
     @page("<int:pk>/", VIEW, name="change")
     def overview(self, request: Request, pk: int) -> HttpResponse:
         run = shown_run(pk)
-        return render_run(request, run, "desk/runs/overview.html", tab="change", **_as_it_stands(request, run))
+        shown = _as_it_stands(request, run)
+        return render_run(request, run, "desk/runs/overview.html", tab="change", rejection=REJECTION, **shown)
 
     @page("<int:pk>/live/", VIEW)
     def live(self, request: Request, pk: int) -> HttpResponse:
@@ -73,13 +76,13 @@ def _as_it_stands(request: Request, run: Run) -> dict[str, Any]:
         "controls": [(reverse(f"admin:pipeline_run_{each[0]}", args=[run.pk]), *each) for each in CONTROLS],
         "to_retry": stage_to_retry(run) if "retry" in moves else None,
         "headline": situation.headline(run, stages),
-        "tone": situation.TONES.get(run.status, ""),
+        "tone": situation.tone(run),
         "timing": situation.timing(run),
         "no_worker": run.is_under_way and not Worker.objects.alive().exists(),
         "why": _why(run, objections),
         "stages": stages,
         "asking": next((stage.pk for stage in stages if stage.status == Stage.Status.WAITING), ""),
-        "log": [(stage, situation.outcome(stage, run)) for stage in stages],
+        "log": [(stage, situation.visit(stage, stages), situation.outcome(stage, run)) for stage in stages],
         "result": result,
         "objections": objections,
         "is_structured": result and result.name.endswith(".json"),
@@ -111,7 +114,8 @@ def _text(run: Run, result: Artifact | None, stages: Sequence[Stage]) -> dict[st
         return {"writer": writer, "blocks": growing(writer.live_text)}
     written = Q(name__in=[step.writes for step in run.plan.steps if step.kind != "format"]) | Q(stage=None)
     latest = run.project.artifacts.filter(written).order_by("pk").last()
-    if not (artifact := (latest if run.status == Run.Status.PAUSED else result) or latest):
+    is_midway = run.status == Run.Status.PAUSED and run.halt_reason != Halt.SCHEDULED
+    if not (artifact := (latest if is_midway else result) or latest):
         return {}
     blocks, has_more = opening_of(artifact, run)
     return {

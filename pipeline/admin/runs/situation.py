@@ -1,13 +1,14 @@
 """Where a run stands, in an editor's words."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 
 from django.utils import timezone
 from django.utils.formats import date_format
 
 from pipeline.flows.describing import title_of
 from pipeline.flows.routing import Halt
-from pipeline.models import Run, Stage
+from pipeline.models import Event, Run, Stage
 
 Status = Run.Status
 HALTS: dict[str, str] = {
@@ -34,7 +35,17 @@ TONES: dict[str, str] = {
 }
 
 
+def tone(run: Run) -> str:
+    if run.halt_reason == Halt.SCHEDULED:
+        return "busy"
+    is_withdrawn = run.status == Status.COMPLETED and run.publication and run.publication.is_withdrawn
+    return "" if is_withdrawn else TONES.get(run.status, "")
+
+
 def headline(run: Run, stages: Sequence[Stage]) -> str:
+    waiting = (run.plan.step(stage.step).kind for stage in stages if stage.status == Stage.Status.WAITING)
+    if run.halt_reason == Halt.RETRY_LIMIT and "publish" in waiting:
+        return "The post is not deployed"
     if run.halt_reason:
         return HALTS[run.halt_reason].format(step=_steps(stages, Stage.Status.WAITING, Stage.Status.FAILED) or "A step")
     if run.stop_as:
@@ -58,6 +69,8 @@ def rejecting(stages: Sequence[Stage]) -> Stage | None:
 def explanation(run: Run) -> str:
     """What the headline and the time of publication leave unsaid."""
     if run.status == Status.COMPLETED and (post := run.publication):
+        if post.is_withdrawn and (event := run.events.filter(kind=Event.Kind.WITHDRAWN).last()):
+            return f"“{post.title}” was withdrawn{f' by {event.actor}' if event.actor else ''}: {event.reason}"
         return f"The preview of “{post.title}” is ready." if post.offline else f"“{post.title}” is {post.status}."
     is_said = run.halt_reason in (Halt.SCHEDULED, Halt.APPROVAL) or run.message.startswith("Next: ")
     return "" if is_said else run.message
@@ -70,6 +83,13 @@ def outcome(stage: Stage, run: Run) -> str:
     if stage.verdict == Stage.Verdict.FAIL and stage.approved_by_id:
         return "approved"
     return stage.status if stage.verdict == Stage.Verdict.PASS and not run.plan.step(stage.step).gate else stage.verdict
+
+
+def visit(stage: Stage, stages: Sequence[Stage]) -> str:
+    """A step that is done again at once, because its gate failed, is retried. Any other return to it is a cycle."""
+    before = takewhile(lambda each: each.step == stage.step, reversed(stages[: stages.index(stage)]))
+    retries = len(list(takewhile(lambda each: each.verdict == Stage.Verdict.FAIL, before)))
+    return f"retry {retries}" if retries else f"cycle {stage.cycle}" if stage.cycle else ""
 
 
 def timing(run: Run) -> str:

@@ -23,7 +23,7 @@ def publish(assignment: Assignment) -> Outcome:
     try:
         release([post], site)
     except DeployError as error:
-        return Outcome(f"Wrote {post.path}, but could not deploy it. {error}", facts={"deployed": False})
+        return Outcome(f"The files are written. {error}", facts={"deployed": False})
 
     def record() -> None:
         Run.objects.filter(pk=assignment.stage.run_id).update(publication=post, publisher=None, publish_at=None)
