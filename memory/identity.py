@@ -37,7 +37,7 @@ def _notes(owner_id: int | None, *also: str) -> list[Note]:
 
 def _rules(notes: Sequence[Note]) -> VoiceRules:
     lists = {None: STOCK_PHRASES} | {note.owner_id: note.text for note in notes if note.kind == _Kind.BANNED_PHRASES}
-    return read_rules(lists.values(), [note.text for note in notes if note.kind == _Kind.STYLE_GUIDE])
+    return read_rules(tuple(lists.values()), tuple(note.text for note in notes if note.kind == _Kind.STYLE_GUIDE))
 
 
 def _own_or_shared(notes: list[Note]) -> list[Note]:

@@ -1,7 +1,8 @@
 """Reads the rules that code can check out of a list of phrases and a style guide."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 
 from memory.recollection import VoiceRules
@@ -18,7 +19,8 @@ _ALLOW = re.compile(rf"allow:? ({_SEVERAL})", re.IGNORECASE)
 _LONGEST = re.compile(r"longest sentence: ([1-9]\d{0,3})(?: words)?", re.IGNORECASE)
 
 
-def read_rules(phrase_lists: Iterable[str], style_guides: Iterable[str]) -> VoiceRules:
+@lru_cache(maxsize=32)
+def read_rules(phrase_lists: tuple[str, ...], style_guides: tuple[str, ...]) -> VoiceRules:
     """A rule is a whole line of a guide, so that advice with an 'unless' is left to judgement. The later rule wins."""
     instead = {phrase: "" for text in phrase_lists for line in _lines(text) for phrase in _quoted(line) or [line]}
     longest = None

@@ -6,7 +6,6 @@ process group of its own, which is only ever ended whole. That is safe at any mo
 The supervisor forks its children, so that they share the memory of what it has loaded. It must start no thread.
 """
 
-import ctypes
 import gc
 import logging
 import multiprocessing
@@ -28,6 +27,7 @@ from pensieve.reloading import refresh_services
 from pipeline.actions.runs import wake_a_worker
 from pipeline.agents.services import Services
 from pipeline.errors import PensieveError
+from pipeline.heap import keep_heap_small
 from pipeline.llm.client import ModelClient
 from pipeline.models import Run, Worker
 
@@ -36,7 +36,6 @@ logger = logging.getLogger(__name__)
 CHECK_SECONDS = 0.25
 DROPPED_RUN_SECONDS = 1.0
 MOST_WAITING_TASKS = 3
-M_ARENA_MAX = -8  # From glibc's malloc.h.
 
 Stopping = Callable[[], bool]
 
@@ -45,8 +44,7 @@ def prepare() -> Stopping:
     """Report a faulty set-up here, and not in a log. The result tells whether a signal has asked us to stop."""
     if not hasattr(os, "killpg"):
         raise PensieveError("The worker needs Linux or macOS. On Windows, run it in WSL.")
-    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
-        mallopt(M_ARENA_MAX, 1)  # Threads that take turns at the GIL gain nothing from heaps of their own.
+    keep_heap_small()
     Services.from_settings()
     received: list[int] = []
     for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):

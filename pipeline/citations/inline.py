@@ -53,6 +53,8 @@ class Inline:
 
     def unlinked(self, start: int = 0, end: int | None = None) -> str:
         """The checkable text of a span, without the words of its links."""
+        if not self.links:
+            return self.checkable[start:end].replace(HIDDEN, "")
         letters = list(self.checkable[start:end])
         for link_start, link_end in self.links:
             for position in range(max(link_start, start), min(link_end, start + len(letters))):

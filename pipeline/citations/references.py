@@ -32,10 +32,10 @@ class References:
 
     def resolve(self, marks: Iterable[Mark]) -> tuple[str, ...]:
         """The ids and addresses cited. A marker that leads to neither stands for itself."""
-        targets = (
-            self._targets.get(mark.target, [mark.target]) if mark.kind == "marker" else [mark.target] for mark in marks
-        )
-        return tuple(dict.fromkeys(target for group in targets for target in group))
+        targets = []
+        for mark in marks:
+            targets += self._targets.get(mark.target, [mark.target]) if mark.kind == "marker" else [mark.target]
+        return tuple(dict.fromkeys(targets))
 
     def _read_lists(self, blocks: Iterable[SyntaxTreeNode]) -> None:
         in_list = False

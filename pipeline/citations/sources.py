@@ -3,12 +3,13 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from memory.ranking import Index
 from memory.words import terms
 from pipeline.citations.addresses import comparable, find_addresses
 from pipeline.citations.wording import Wording
+from pipeline.heap import cached_while_busy
 from pipeline.library.sentences import split_sentences
 
 _PART_NUMBER = re.compile(
@@ -93,4 +94,4 @@ def ids_by_address(sources: Mapping[str, SourceText]) -> dict[str, str]:
 
 
 # Each cycle of revision audits against the same sources.
-_snapshot = lru_cache(maxsize=64)(NumberedText)
+_snapshot = cached_while_busy(64)(NumberedText)

@@ -30,7 +30,7 @@ def facts_for(run: Run, stage: Stage) -> dict[str, Scalar]:
 
 def queue(run: Run, step: str) -> Stage:
     """Branches that arrive at one step share its stage."""
-    visits = list(run.stages.filter(step=step).defer("inputs"))
+    visits = list(run.stages.filter(step=step).only("run", "status", "started_at", "cycle"))
     for visit in visits:
         if visit.status == Stage.Status.QUEUED and not visit.started_at:
             return visit

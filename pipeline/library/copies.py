@@ -4,7 +4,8 @@ import heapq
 import re
 import zlib
 from collections.abc import Iterable
-from functools import lru_cache
+
+from pipeline.heap import cached_while_busy
 
 SKETCH_SIZE = 128
 SHINGLE_WORDS = 5
@@ -24,7 +25,7 @@ def count_distinct(texts: Iterable[str]) -> int:
     return len(distinct)
 
 
-@lru_cache(maxsize=1024)
+@cached_while_busy(1024)
 def _sketch(text: str) -> frozenset[int]:
     """The smallest hashes of the text's runs of words: a fair sample that two copies draw alike."""
     words = re.findall(r"[\u2e80-\u9fff]|[^\W\u2e80-\u9fff]+", text.casefold())

@@ -4,12 +4,12 @@ import re
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import zip_longest
 from typing import NamedTuple
 
 from memory.ranking import Index, best_first, scores_across
 from memory.words import count_words, fold, terms
+from pipeline.heap import cached_while_busy
 from pipeline.library.sentences import bounded_spans, is_heading
 
 # A tight budget gets shorter passages, or the first query would use it all.
@@ -114,7 +114,7 @@ def _prepare(text: str, size: int) -> _Prepared:
         return _indexed(text, size)
 
 
-@lru_cache(maxsize=256)
+@cached_while_busy(256)
 def _indexed(text: str, size: int) -> _Prepared:
     passages = list(_passages(text, size))
     # A paragraph is about its heading, even where it does not repeat the word.

@@ -7,6 +7,7 @@ from filelock import FileLock, Timeout
 
 from pipeline.agents.services import Services
 from pipeline.engine.driver import Driver, any_run_under_way
+from pipeline.heap import give_back_memory
 
 
 def drive() -> None:
@@ -22,3 +23,4 @@ def drive() -> None:
                 driver.drive_all()
         except Timeout:
             return
+        give_back_memory()

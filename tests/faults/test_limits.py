@@ -101,7 +101,7 @@ PARSERS = {
         lambda text, _: [*read_cellar(text, "a", 1)],
     ),
     "note": ("---\nflagged: Wrong\n---\n# Tides\n\nThey turn.", lambda text, _: read_note(text, "a.md", 1, "topic")),
-    "rules": ('Use "to", not "so as*"\nLongest sentence: 40 words', lambda text, _: read_rules([text], [text])),
+    "rules": ('Use "to", not "so as*"\nLongest sentence: 40 words', lambda text, _: read_rules((text,), (text,))),
 }
 
 

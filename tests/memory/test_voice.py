@@ -15,7 +15,7 @@ Avoid "quite" unless you mean it.
 Allow "game-changer".
 Longest sentence: 12 words
 """
-RULES = read_rules([STOCK_PHRASES], [GUIDE])
+RULES = read_rules((STOCK_PHRASES,), (GUIDE,))
 
 
 @pytest.mark.parametrize(
