@@ -19,6 +19,7 @@ from pipeline.citations.judging import ANSWER_SCHEMA
 from pipeline.citations.wording import words_of
 from pipeline.library.sentences import split_sentences
 from pipeline.models import ClaimCheck
+from tests.support.staff import claims_in
 from tests.support.web_server import article_html
 
 pytestmark = pytest.mark.corpus
@@ -77,7 +78,6 @@ def gullible_judge(rows):
             source: [f"{source}:{at}" for at, text in texts.items() if spelt(text) in gold]
             for source, texts in shown.items()
         }
-        claims = re.findall(r'number="(\d+)" cites="([^"]*)"', asked.prompt)
         return {
             "verdicts": [
                 {
@@ -86,7 +86,7 @@ def gullible_judge(rows):
                     "note": "",
                     "verdict": "supported",
                 }
-                for number, cited in claims
+                for number, cited, _ in claims_in(asked)
             ]
         }
 

@@ -69,23 +69,31 @@ def _plan_queries(assignment: Assignment) -> tuple[list[str], str]:
         assignment, memory=Recollection(cellar=assignment.memory.cellar, topics=assignment.memory.topics)
     )
     artifacts = {artifact.name: artifact.text for artifact in assignment.inputs}
-    if assignment.previous:
-        has_private = assignment.web.search_services and not all(source.public for source in assignment.sources)
-        hides_notes = has_private and "notes" in assignment.step.prompts
-        artifacts["research so far"] = "\n".join(assignment.queries) if hides_notes else assignment.previous.text
     instruction = "" if assignment.web.search_services else "No search engine is available: these are all the sources."
     has_rounds = bool(assignment.web.search_services) and assignment.step.iterations > 1
 
     def ask(words: int) -> Queries:
-        briefing = assignment.briefing(
-            excerpts=_glimpse(assignment, words), artifacts=artifacts, instruction=instruction, recurs=has_rounds
-        )
+        shown = _glimpse(assignment, words)
+        known = artifacts | _research_so_far(assignment, shown)
+        briefing = assignment.briefing(excerpts=shown, artifacts=known, instruction=instruction, recurs=has_rounds)
         task = Task("queries", briefing, Queries.model_json_schema(), max_tokens=4000)
         return Queries(**assignment.ask(task).data)
 
     planned, _ = fitted(ask, assignment.sources, GLIMPSE_WORDS)
     queries = dict.fromkeys(" ".join(query.split()) for query in planned.queries if query.strip())
     return list(queries), planned.language.lower()[:2] if planned.language.isalpha() else "en"
+
+
+def _research_so_far(assignment: Assignment, shown: Sequence[Excerpt]) -> dict[str, str]:
+    if not assignment.previous:
+        return {}
+    has_private = assignment.web.search_services and not all(source.public for source in assignment.sources)
+    if has_private and "notes" in assignment.step.prompts:
+        return {"research so far": "\n".join(assignment.queries)}
+    introduced = {f"- {_entry(each.source)}" for each in shown}
+    return {
+        "research so far": "\n".join(line for line in assignment.previous.text.split("\n") if line not in introduced)
+    }
 
 
 def _glimpse(assignment: Assignment, words: int) -> list[Excerpt]:
