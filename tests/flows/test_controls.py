@@ -167,7 +167,7 @@ def test_what_cannot_be_edited_is_refused(newsroom):
     run = newsroom.run("brew", pause_mode=PauseMode.AFTER_EACH_STAGE)
 
     for name, text, message in [
-        ("leaves.json", "{}", "framing"),
+        ("leaves.json", "{}", "“Framing” is missing"),
         ("leaves.json", " ", "empty"),
         ("leafs.json", "{}", "leaves"),
     ]:
