@@ -142,17 +142,24 @@ def test_skipping_peer_review_skips_that_step_only_and_invents_no_score(newsroom
     assert "peer_review.json" not in newsroom.model.asked["EditorialDecision"][0].prompt
 
 
-def test_a_run_cannot_be_rejected_while_its_files_are_being_written(newsroom, monkeypatch):
+def test_a_run_cannot_be_rejected_or_changed_while_its_files_are_being_written(newsroom, monkeypatch):
     run, refusals = article(newsroom, start=True), []
+    attempts = {
+        reject_run: {"reason": "No."},
+        force_publish: {"reason": "Now."},
+        describe_post: {"given": {"title": "Timing"}},
+        set_publication_time: {"time": None},
+    }
 
     def deploy(*_):
-        with pytest.raises(InvalidTransition) as refusal:
-            newsroom.meanwhile(reject_run, run, reason="No.")
-        refusals.append(refusal)
+        for action, details in attempts.items():
+            with pytest.raises(InvalidTransition, match="publishing its post") as refusal:
+                newsroom.meanwhile(action, run, **details)
+            refusals.append(refusal)
 
     monkeypatch.setattr("pipeline.steps.posts.publish.release", deploy)
 
-    assert (newsroom.drive(run).status, len(refusals)) == (Run.Status.COMPLETED, 1)
+    assert (newsroom.drive(run).status, len(refusals)) == (Run.Status.COMPLETED, len(attempts))
 
 
 def test_failing_claims_can_be_researched_and_the_draft_is_then_revised(newsroom):
