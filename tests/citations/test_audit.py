@@ -126,6 +126,12 @@ def test_a_figure_must_stand_in_the_sentences_that_the_judge_relies_on(reference
 
 def test_the_hour_of_publication_confirms_no_figure():
     assert verdicts("It was out on 17 May 2021 [S1].\n\nIt has 17 shops [S1].") == ["supported", "unsupported"]
+    assert verdicts("It was out on 30 May 2021 [S1].") == ["unsupported"]  # It came out at 09:30.
+
+
+def test_support_needs_evidence_and_a_cited_figure_is_no_opinion():
+    assert verdicts("Sales fell [S1].", lambda _: [Answer(verdict="supported")]) == ["unsupported"]
+    assert verdicts("Sales fell 14% [S1].", always("opinion")) == ["unsupported"]
 
 
 def test_argument_under_a_closing_citation_may_be_opinion():

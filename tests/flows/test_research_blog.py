@@ -9,7 +9,7 @@ from pipeline.errors import InvalidTransition
 from pipeline.flows.routing import Halt
 from pipeline.models import Call, ClaimCheck, Review, Run
 from tests.support import mdx
-from tests.support.library import facts, pages
+from tests.support.library import SUBJECTS, facts, pages
 from tests.support.newsroom import memo, steps, verdicts_of
 from tests.support.staff import (
     claims_in,
@@ -230,15 +230,17 @@ def test_each_claim_is_kept_with_evidence_from_its_snapshot(newsroom):
     ("doubted", "verdict", "passes"), [(3, "partial", True), (4, "partial", False), (1, "contradicted", False)]
 )
 def test_the_pass_rate_and_any_contradiction_decide_the_audit(newsroom, doubted, verdict, passes):
-    figures = [str(3000 + line) for line in range(doubted)]
     newsroom.model.usual["Verdicts"] = lambda asked: verdicts(
-        asked, lambda claim: verdict if any(figure in claim for figure in figures) else "supported"
+        asked, lambda claim: verdict if "doubtful" in claim else "supported"
     )
-    claims = (f"{in_own_words(fact[:-1])} [S1]." for fact in facts(0)[:20])
+    # These have no figure, which would stop the run by itself once its sentence was contradicted.
+    claims = [f"The {subject} is doubtful [S1]." for subject in SUBJECTS[:doubted]]
+    claims += [f"{in_own_words(fact[:-1])} [S1]." for fact in facts(0)[doubted:20]]
 
     run = newsroom.run(draft="# Storage\n\n" + "\n\n".join(claims), sources=[memo(0)], parameters={"min_words": 0})
 
     assert (run.status == Run.Status.COMPLETED) == passes
+    assert verdicts_of(run, "citation_audit")[0] == ("PASS" if passes else "REVISE")
 
 
 def test_a_low_score_sends_the_draft_through_every_gate_again(newsroom, short_articles):
@@ -339,7 +341,7 @@ def test_a_claim_is_never_faulted_on_its_gist_alone(newsroom):
     run = newsroom.run(draft="# Storage\n\n" + "\n\n".join(sentences), sources=[memo(0)], web=False)
 
     first, second = looks[True]
-    assert second > 3 * first
+    assert first < 5 and second > 20  # A gist has under ten sentences, and neighbours share some.
     assert run.stages.get(step="citation_audit").metrics["pass_rate"] == 1
 
 

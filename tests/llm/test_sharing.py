@@ -1,6 +1,7 @@
 """What calls made side by side share: the limiter and the cache."""
 
 import threading
+import time
 from types import SimpleNamespace
 
 import pytest
@@ -29,11 +30,12 @@ def test_calls_in_flight_are_bounded():
         in_flight.append(asked)
         counts.append(len(in_flight))
         text = meet(asked)
+        time.sleep(0.05)  # A fourth call that was let through must have time to arrive.
         in_flight.pop()
         return text
 
     with serving(answer, max_calls=3) as (client, _):
-        side_by_side(client.send, [request()] * 12)
+        side_by_side(client.send, [request()] * 6)
     assert max(counts) == 3
 
 
