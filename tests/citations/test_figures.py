@@ -46,6 +46,9 @@ def is_confirmed(claim, evidence, derivations=()):
         ("GPLv3, GPL-2.0, the Apache License 2.0 and Python 3.11 are open 24/7.", "They are open."),
         ("Section 11 and version 3 grant it.", "Version 3, June\n11. Patents.\nIt is granted."),
         ("Apollo 13 astronauts came home.", "The crew of Apollo 13 came home."),
+        ("It opened in April 2015.", "It opened in April 2015, and was planned in April 2014."),
+        ("It opened in April 2015.", "It was planned in April 2014. It opened in 2015."),
+        ("It has one office.", "It has three offices."),
         ("It grants (1) use and (2) sale.", "It grants use and sale."),
     ],
 )
@@ -73,6 +76,7 @@ def test_a_figure_is_found_in_any_usual_spelling(claim, evidence):
         ("It began in mid-2019.", "It began."),
         ("It began in the 1990s.", "It began in 1984."),
         ("It began on March 15.", "It began on March 12."),
+        ("It opened in April 2015.", "It opened in April 2014 and closed in May 2015."),
         ("It has forty-two offices.", "It has 24 offices."),
         ("It has five offices.", "It has three offices."),
         ("The offer lasts five years.", "The offer lasts a while."),
@@ -106,7 +110,11 @@ def test_a_figure_that_the_evidence_lacks_is_stopped(claim, evidence):
         ("16 km", "unit", [10], "It is 10 miles long."),
         ("86°F", "unit", [30], "It was 30 °C."),
         ("$45 million", "unit", [45], "Revenue, in millions\nNorth | 45"),
+        ("41%", "unit", [0.41], "The share was 0.41."),
+        ("60", "product", [300, 20], "Of 300 firms, 20% left."),
         ("2019", "date", [2020, -1], "5 May 2020\nIt opened last year."),
+        ("2013", "date", [2020, -7], "5 May 2020\nIt opened 7 years ago."),
+        ("4 May", "date", [5, -1], "5 May 2020\nIt opened yesterday."),
     ],
 )
 def test_a_derivation_is_worked_again(figure, operation, inputs, evidence):
@@ -127,6 +135,28 @@ def test_a_derivation_cannot_bring_its_own_inputs(figure, operation, inputs):
     derivation = Derivation(figure=figure, operation=operation, inputs=inputs)
 
     assert not is_confirmed(f"That makes {figure}.", "In 2020 it sold 30.", [derivation])
+
+
+@pytest.mark.parametrize(
+    ("figure", "operation", "inputs", "evidence"),
+    [
+        ("70", "difference", [100, 30], "It sold 30."),
+        ("33", "share", [20, 60], "Of 60 firms, 20 left."),
+        ("25", "change", [80, 60], "It went from 80 to 60."),
+        ("41", "unit", [0.41], "The share was 0.41."),
+        ("300%", "unit", [3], "It sold 3."),
+        ("2019", "date", [2020, -1], "It opened in 2020."),
+        ("2019", "date", [2020, -1], "It opened last year."),
+        ("2013", "date", [2020, -7], "5 May 2020\nIt opened last year."),
+        ("4 May", "date", [5, -1], "It opened on 5 May."),
+        ("25 May", "date", [5, 20], "5 May\nIt opened yesterday."),
+        ("4 shops", "date", [5, -1], "5 May\nIt opened yesterday."),
+    ],
+)
+def test_an_operation_gives_only_its_own_kind_of_figure(figure, operation, inputs, evidence):
+    derivation = Derivation(figure=figure, operation=operation, inputs=inputs)
+
+    assert not is_confirmed(f"That makes {figure}.", evidence, [derivation])
 
 
 def test_any_changed_number_is_stopped_and_no_true_one_is():

@@ -5,12 +5,14 @@ from datetime import timedelta
 from django.db.backends.signals import connection_created
 from django.utils import timezone
 
+from pipeline.actions.overrides import reject_run
 from pipeline.agents.services import Services
 from pipeline.engine.driver import Driver
 from pipeline.engine.leases import claim
 from pipeline.flows.routing import Halt
 from pipeline.models import Run
 from pipeline.steps import kinds
+from tests.support.model_server import Say
 from tests.support.shell import eventually
 
 TWO_STEPS = "name: two\ndeliverable: two.md\nsteps:\n  one: {prompt: work.md}\n  two: {prompt: work.md, reads: one.md}"
@@ -50,6 +52,21 @@ def test_a_stalled_driver_cannot_overwrite_its_successor(newsroom):
     ]
     assert not run.project.artifacts.filter(text__contains="Late").exists()
     assert run.events.filter(kind="recovered").count() == 1
+
+
+def test_a_driver_that_has_lost_its_run_pays_for_no_more_calls(newsroom):
+    run = newsroom.start(
+        newsroom.flow(TWO_STEPS.replace("{prompt: work.md}", "{prompt: work.md, tools: [list_files]}"))
+    )
+
+    def answer_too_late(_):
+        newsroom.meanwhile(reject_run, run, reason="No.")
+        return Say(tool_calls=[("list_files", {})])
+
+    newsroom.model.script("text", [answer_too_late])
+
+    assert newsroom.drive(run).status == Run.Status.REJECTED
+    assert len(newsroom.server.asked) == 1
 
 
 def test_the_heartbeat_keeps_a_lease_through_a_long_call(newsroom):

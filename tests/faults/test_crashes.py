@@ -121,6 +121,13 @@ def test_a_run_that_keeps_killing_its_worker_is_set_aside_alone(newsroom, place)
     assert newsroom.resume(killer).status == Run.Status.COMPLETED
 
 
+def test_a_saved_result_clears_a_run_of_suspicion(newsroom):
+    run = newsroom.start(newsroom.flow("name: one\ndeliverable: one.md\nsteps:\n  one: {prompt: work.md}"))
+    Run.objects.update(crashes=2)
+
+    assert newsroom.drive(run).crashes == 0
+
+
 def test_a_result_that_cannot_be_stored_fails_its_stage_and_no_more(newsroom, monkeypatch):
     def save():
         Run.objects.update(budget_usd=None)

@@ -77,8 +77,10 @@ def test_a_failed_model_is_never_replaced_unasked(newsroom):
 def test_a_workspace_may_go_offline_by_itself(newsroom):
     newsroom.configure("offline.on_model_failure", "true")
     newsroom.model.usual["PeerReview"] = OUTAGE
+    another = newsroom.start()
 
     run = newsroom.run()
 
     assert (run.offline, run.publication.site, newsroom.posts) == (True, "preview", [])
     assert run.events.filter(kind="went_offline").count() == 1
+    assert not Run.objects.get(pk=another.pk).offline

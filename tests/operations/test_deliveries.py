@@ -24,6 +24,7 @@ from pipeline.tasks.deliveries import send_due
 from pipeline.threads import side_by_side
 from tests.support.loopback import Loopback, Response
 from tests.support.mail_server import MailServer
+from tests.support.newsroom import memo
 from tests.support.people import person, signed_in
 
 pytestmark = pytest.mark.usefixtures("newsroom")
@@ -85,6 +86,15 @@ def test_a_webhook_gets_only_its_kinds_and_an_offline_run_is_marked(newsroom, re
         "Tides <!channel>",
     )
     assert "offline preview" in request.json["text"] and "channel" not in request.json["text"]
+
+
+def test_a_preview_is_not_announced_as_a_post(newsroom, receiver, webhook):
+    newsroom.run(offline=True, web=False, sources=[memo(0)], parameters={"min_words": 20, "min_sources": 1})
+    send_due()
+
+    (request,) = receiver.received
+    assert request.json["text"].startswith("An offline preview was written; nothing was published.")
+    assert request.json["post"] == {"slug": None, "title": None, "url": None}
 
 
 def test_with_nobody_to_tell_it_costs_one_query_and_a_rollback_takes_the_word_back(django_assert_num_queries, receiver):

@@ -61,6 +61,7 @@ def test_images_load_only_when_asked():
         '<img src=x onerror="a()"> <script>a()</script>',
         '[x](javascript:a()) [y](JaVa&#83;cript:a()) <vbscript:a> [z](/a "\\" onclick=\\"a()")',
         '![" onload="a()](https://a.example/"x) ![a](data:image/png;base64,AA) [S1]',
+        "![<b>](https://a.example/c.png) ![<b>](mailto:a@a.example) ![<b>](tel:<b>) [<b>](tel:<b>) ![a <b>](tel:1)",
         '# " onclick="a()\n\n```" onclick="a()\n</code><b>\n```\n\n`<b>` $<b>$',
     ],
 )
@@ -70,7 +71,16 @@ def test_markup_stays_text(text):
             assert tag not in ("script", "b")
             for name, value in attributes:
                 assert not name.startswith("on")
-                assert name not in ("href", "src") or value.startswith(("/", "#", "https:"))
+                assert name not in ("href", "src") or value.startswith(("/", "#", "https:", "mailto:"))
 
     hostile = {"S1": Reference(title='" onclick="a()', url="javascript:a()")}
-    Tags().feed(render(text, hostile, math=True, remote_images=True, anchors=True))
+    for remote_images in (True, False):
+        Tags().feed(render(text, hostile, math=True, remote_images=remote_images, anchors=True))
+
+
+def test_a_link_keeps_its_address_and_title_and_holds_no_other():
+    html = render('[Said [S1]](HTTPS://a.example/?a=1&amp;copy;=2 "A note")', SOURCES).partition("</p>")[0]
+
+    assert re.findall(r"<a ([^>]*)>", html) == [
+        'href="HTTPS://a.example/?a=1&amp;copy;=2" title="A note" rel="noreferrer"'
+    ]

@@ -3,7 +3,7 @@ import pytest
 from publishing import escaping
 from publishing.article import Article, Reference
 from publishing.errors import BadArticle
-from publishing.mdx import article_body, verify_inert
+from publishing.mdx import article_body, correction_notices, front_matter, verify_inert
 
 SOURCES = {
     "S1": Reference(title="Memo"),
@@ -44,8 +44,19 @@ def test_ordinary_markdown_stays_readable():
     assert body(text) == text
 
 
+@pytest.mark.parametrize("span", ["`` `a ``", "`` a` ``", "`  a  `", "`  `"])
+def test_a_code_span_keeps_its_edges(span):
+    assert body(span) == f"{span}\n"
+
+
 def test_notes_are_lettered_when_numbers_stand_for_sources():
     assert '<sup id="note-a">a</sup> Note' in body("Wet[^1] [S1]\n\n[^1]: Note", references=SOURCES)
+
+
+def test_what_stands_around_the_body_is_escaped_too():
+    assert r"## \{1\}" in body("Wet [S1].", references=SOURCES, references_heading=" {1}")
+    assert correction_notices([{"date": "2025-03-31", "note": "A\n\n{1}"}]).endswith("** A  \\{1\\}\n\n")
+    assert front_matter({"title": "{<---"}) == '---\ntitle: "\\u007b\\u003c--\\u002d"\n---\n'
 
 
 def test_docusaurus_finds_no_fence_to_unwrap():
@@ -65,6 +76,8 @@ def test_docusaurus_finds_no_fence_to_unwrap():
         "<Chart />",
         '<sup onClick="x">1</sup>',
         "<em>open",
+        "closed</em>",
+        "> " * 100 + "{1}",
         "<em><strong>crossed</em></strong>",
         "<https://example.com>",
         "import x from 'y'",
@@ -82,7 +95,9 @@ def test_the_gate_refuses(mdx):
         verify_inert(mdx)
 
 
-@pytest.mark.parametrize("mdx", [r"\{1} \<b>", "`{1}`", "```\nimport x\n<b>\n```", "- import x", "&#123;1}"])
+@pytest.mark.parametrize(
+    "mdx", [r"\{1} \<b>", "`{1}`", "```\nimport x\n<b>\n```", "- import x", "# import x", "&#123;1}", "a<br />b"]
+)
 def test_the_gate_passes(mdx):
     verify_inert(mdx)
 
@@ -91,3 +106,5 @@ def test_a_fault_in_the_serialiser_is_caught(monkeypatch):
     monkeypatch.setattr(escaping, "text", str)
     with pytest.raises(BadArticle, match=r"an expression at '\{name\}' on line 3"):
         body("Fine.\n\nHello {name}")
+    with pytest.raises(BadArticle, match="an expression"):
+        correction_notices([{"date": "2025-03-31", "note": "{name}"}])

@@ -11,7 +11,7 @@ import pytest
 import yaml
 from django.db import connection
 
-from publishing import disk, posts
+from publishing import disk, index, posts
 from publishing.article import Article
 from publishing.errors import BadArticle, SiteError
 from publishing.models import Publication
@@ -85,6 +85,30 @@ def test_the_same_key_updates_the_post(site):
     assert header(second)["checked"] is True
 
 
+def test_an_entry_keeps_keys_added_by_hand_and_loses_a_correction_that_was_taken_back():
+    old = {"slug": "rain", "hero": "rain.png", "corrections": [{"note": "Wrong."}]}
+
+    assert index.with_entries([old], [{"slug": "rain"}], ()) == [{"slug": "rain", "hero": "rain.png"}]
+
+
+def test_an_entry_is_ours_only_if_both_its_id_and_its_file_are():
+    ours = {"id": "rain", "path": "content/rain.mdx"}
+
+    assert index.is_entry_of("rain", ours)
+    assert not any(index.is_entry_of("rain", ours | theirs) for theirs in ({"id": 7}, {"path": "content/rain.md"}))
+
+
+def test_the_index_is_newest_first_with_an_entry_to_a_line():
+    entries = [{"slug": "a", "date": "2020-01-02"}, {"slug": "b", "date": "2021-01-02"}]
+
+    assert index.encode(entries).decode().splitlines() == [
+        "[",
+        f"  {json.dumps(entries[1])},",
+        f"  {json.dumps(entries[0])}",
+        "]",
+    ]
+
+
 def test_only_the_version_that_went_out_counts_as_published(site):
     first = publish(site)
     mark_published([first])
@@ -125,7 +149,7 @@ def test_a_slug_avoids_every_other_post(site):
     save(site, "other")
     put(site.posts_folder / "Rain-2.MDX", "theirs")
     put(site.posts_folder / "rain-3.md", "theirs")
-    put(site.index_file, json.dumps([{"slug": "rain-4"}, {"url": "/notes/rain-5/"}]))
+    put(site.index_file, json.dumps([{"slug": "rain-4"}, {"url": "/notes/Rain-5/"}]))
     assert publish(site).slug == "rain-6"
 
 
