@@ -29,7 +29,7 @@ def _block(value: Any, level: int) -> str:
         return as_markdown(value, level).strip()
     if not isinstance(value, list):
         return _words(value)
-    if all(isinstance(item, dict) and item.get("name") for item in value):
+    if all(isinstance(item, dict) and "name" in item for item in value):
         return "\n\n".join(_named(item, level) for item in value)
     return "\n".join("- " + _item(item).replace("\n", "\n  ") for item in value)
 
@@ -38,7 +38,8 @@ def _named(item: dict[str, Any], level: int) -> str:
     fields = [
         f"**{_label(key)}**\n\n{_block(value, level + 1)}" for key, value in item.items() if key != "name" and value
     ]
-    return "\n\n".join([f"{'#' * min(level, 6)} {' '.join(str(item['name']).split())}", *fields])
+    name = " ".join(str(item["name"] or "").split()) or "Unnamed"
+    return "\n\n".join([f"{'#' * min(level, 6)} {name}", *fields])
 
 
 def _item(item: Any) -> str:
@@ -54,6 +55,8 @@ def _item(item: Any) -> str:
 def _words(value: Any) -> str:
     if isinstance(value, bool):
         return "Yes" if value else "No"
+    if isinstance(value, list):
+        return "; ".join(map(_words, value))
     return value.strip() if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 

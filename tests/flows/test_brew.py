@@ -111,3 +111,12 @@ def test_a_result_reads_as_a_page_and_can_be_published(newsroom):
 
     assert page.startswith("# Battery storage\n\n## Options\n\n### Buy\n\n**Pros**\n\n- Quick\n")
     assert "## Action plan\n\n- Ask for a price." in run.publication.markdown
+
+
+def test_a_part_without_a_name_is_not_shown_as_json():
+    options = '{"options": [{"name": "", "pros": ["Quick"]}], "risks": [{"what": "Cost", "signs": ["Late", "Dear"]}]}'
+
+    page = readable("pour.json", options)
+
+    assert "### Unnamed\n\n**Pros**\n\n- Quick\n" in page
+    assert "- Cost\n  - Signs: Late; Dear\n" in page
