@@ -19,7 +19,9 @@ _SHARE_OF_TERMS_KEPT = 0.3
 _TERMS_LOOKED_UP = 6
 _NAME = re.compile(r"[\u30a1-\u30fa][\u30a1-\u30fc]+|[^\W\d_\u2e80-\uffff]+")
 _OPENER = re.compile(
-    r"\w+(?:ly|ing|ed)|however|yet|still|many|although|meanwhile|later|today|since|one|every|now", re.I
+    r"\w+(?:ly|ing|ed)|however|yet|still|many|although|meanwhile|later|today|since|one|every|now"
+    r"|taken|given|seen|put|instead|perhaps|overall|moreover|nevertheless|therefore|thus|despite|unlike|often",
+    re.I,
 )
 
 

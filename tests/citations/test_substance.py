@@ -48,3 +48,8 @@ def test_a_cut_or_added_sentence_shows_what_went_or_came_with_it():
     assert [(change.kind, change.before, change.gained, change.line) for change in added] == [
         ("figure", "", ("300",), 7)
     ]
+
+
+@pytest.mark.parametrize("opening", ["Taken together,", "Given that,", "Perhaps"])
+def test_a_common_opening_is_no_name(opening):
+    assert changes_of_substance("The plant was a success.", f"{opening} the plant was a success.") == []
