@@ -24,7 +24,6 @@ PAGE = (DOCS / "api.md").read_text()
 def test_the_examples_run_in_order(live_server, newsroom, editor, tmp_path):
     if not (shutil.which("curl") and shutil.which("jq")):
         missing("Needs curl and jq.")
-    newsroom.configure("blog.public", "true")
     script = 'set -eo pipefail\njq() { command jq -c "$@"; }\n' + "".join(re.findall(r"```bash\n(.*?)```", PAGE, re.S))
     variables = os.environ | {"TOKEN": editor.secret, "API": f"{live_server.url}/api/v1", "no_proxy": "*"}
 
