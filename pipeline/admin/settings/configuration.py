@@ -90,6 +90,7 @@ class ConfigurationAdmin(VersionedTextAdmin):
                 save_site_address(**form.cleaned_data, by=request.user)
                 return done(request, "The site’s address is saved.", self.url("site"))
         shown = {"config": Configuration.current(), "deploys": settings.SITE.deploys}
+        shown["folder"] = settings.SITE.posts_folder
         return self.render(request, "site", form=form, post_url=settings.SITE.post_url("a-post"), **shown)
 
 
