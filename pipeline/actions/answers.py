@@ -61,8 +61,9 @@ def send_back_run(
 
     attach(run, kept(sources), by=by)
     stage.status, stage.halt_reason = Stage.Status.DONE, ""
+    stage.message = stage.message if stage.finished_at else f"Sent back by {by}."  # It only said that it waited.
     stage.verdict, stage.finished_at = stage.verdict or Stage.Verdict.REVISE, stage.finished_at or timezone.now()
-    stage.save(update_fields=["status", "halt_reason", "verdict", "finished_at"])
+    stage.save(update_fields=["status", "halt_reason", "message", "verdict", "finished_at"])
     moves.reopen(run, targets)
     for step in targets:
         moves.send_back(run, stage, step)

@@ -12,6 +12,7 @@ from pipeline.citations.stored import as_audit, as_claim
 from pipeline.engine import moves
 from pipeline.engine.staleness import check_again
 from pipeline.errors import InvalidTransition, NotFound
+from pipeline.flows.describing import title_of
 from pipeline.flows.routing import gate_shortfalls
 from pipeline.models import ClaimCheck, Event, Run, Stage, Vouch
 
@@ -74,7 +75,7 @@ def _reopen_the_gate(run: Run, by: User) -> None:
     passes = not gate_shortfalls(run.plan.step(stage.step), facts)
     has_turned = passes != (stage.verdict == Stage.Verdict.PASS)
     if has_turned and check_again(run, last.artifact.name) and run.status != Run.Status.CANCELLED:
-        message = f"{stage.step} would now {'pass' if passes else 'fail'}. Resume to go on."
+        message = f"{title_of(stage.step)} will {'pass' if passes else 'fail'} when the run goes on."
         moves.stop(run, Run.Status.PAUSED, by=by, message=message)
 
 

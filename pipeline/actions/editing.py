@@ -145,7 +145,8 @@ def _save(run: Run, current: Artifact, text: str, written: str, by: User) -> Art
     _forget_pinned_inputs(run)
     run.events.create(kind=Event.Kind.EDITED, actor=by, subject=str(edited))
     if not run.has_ended and check_again(run, current.name) and run.status != Run.Status.CANCELLED:
-        moves.stop(run, Run.Status.PAUSED, by=by, message=f"{current.name} was edited. Resume to check it again.")
+        message = f"{current.name} was edited, and is checked again when the run goes on."
+        moves.stop(run, Run.Status.PAUSED, by=by, message=message)
     return edited
 
 

@@ -72,7 +72,7 @@ def _passed_over(run: Run, stage: Stage) -> bool:
         moves.skip(run, stage, "" if step.enabled else "Switched off.")
     elif step.approval and not stage.approved_by_id:
         stage.status, stage.halt_reason = Stage.Status.WAITING, Halt.APPROVAL
-        stage.message = f"{title_of(step.name)} waits for an editor's approval."
+        stage.message = f"{title_of(step.name)} waits for an editor's approval. {step.description}".strip()
         stage.save(update_fields=["status", "halt_reason", "message"])
     return stage.status not in STARTABLE
 
@@ -96,7 +96,8 @@ def _come_to_rest(run: Run, unfinished: list[Stage]) -> None:
         status = Run.Status.PAUSED if waiting.halt_reason == Halt.SCHEDULED else Run.Status.NEEDS_EDITOR
         moves.stop(run, status, halt=waiting.halt_reason, message=waiting.message)
     else:
-        moves.stop(run, Run.Status(run.stop_as), message=f"Next: {unfinished[0].step}.")
+        coming, *_ = _ready(run, unfinished, ()) or unfinished
+        moves.stop(run, Run.Status(run.stop_as), message=f"Next: {title_of(coming.step)}.")
 
 
 def _closing_words(run: Run) -> str:

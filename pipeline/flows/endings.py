@@ -1,5 +1,7 @@
 """Steps that can follow any flow: what memory learns from a run, and the publication of its result."""
 
+from collections.abc import Sequence
+
 from pipeline.flows.flow import DONE, EPILOGUE, Edge, Flow, Input, Step
 
 RECIPE = "recipe.json"  # What a run leaves for later ones to start from.
@@ -15,16 +17,25 @@ def with_epilogue(flow: Flow) -> Flow:
     return flow.model_copy(update={"epilogue": step})
 
 
+def checks_facts(steps: Sequence[Step]) -> bool:
+    """Publication audits the text, unless the flow has audits and all of them were switched off."""
+    audits = _audits(steps)
+    return not audits or any(step.enabled for step in audits)
+
+
+def _audits(steps: Sequence[Step]) -> list[Step]:
+    return [step for step in steps if step.kind == "audit" and step.name != EXTRA_AUDIT]
+
+
 def with_publication(flow: Flow, publication: Flow, text: str, *, forced: bool, held: bool) -> Flow:
     """`publication` is an audit, then formatting, then publishing. Here they work on the artifact named `text`."""
     added = {step.name for step in publication.steps}
     own_steps = [step for step in flow.steps if step.name not in added]
-    own_audits = [step for step in own_steps if step.kind == "audit" and step.name != EXTRA_AUDIT]
+    own_audits = _audits(own_steps)
     audit, formatting, publishing = publication.steps
     source = (Input(names=(text,)),)
-    checks_facts = not own_audits or any(step.enabled for step in own_audits)
     steps = [
-        audit.model_copy(update={"reads": source, "enabled": checks_facts, "advisory": forced}),
+        audit.model_copy(update={"reads": source, "enabled": checks_facts(own_steps), "advisory": forced}),
         formatting.model_copy(update={"reads": (*source, *formatting.reads[1:])}),
         publishing.model_copy(update={"approval": held}),
     ]

@@ -74,6 +74,7 @@ class Step(StrictValue):
     enabled: bool = True
     skip_when: Condition | None = None
     approval: bool = False  # A person must agree before the step runs.
+    description: str = ""  # What that person is to look for.
     pause_after: bool = False
     line: int = 0
 

@@ -83,6 +83,7 @@ class WrittenStep(StrictValue):
     enabled: bool = True
     skip_when: WrittenCondition | None = None
     approval: bool = False
+    description: str = ""
     pause_after: bool = False
     gate: WrittenGate | None = None
     next: Routes | None = None

@@ -34,7 +34,7 @@ def test_by_default_it_pauses_after_each_stage_and_next_does_one(newsroom):
     run = start(newsroom)
     seen = [len(done(run))]
     assert (run.message, open_moves(run, person("editor"))) == (
-        "Next: research.",
+        "Next: Research.",
         ["resume", "next", "all", "cancel", "retry"],
     )
 

@@ -11,6 +11,8 @@ from pipeline.admin.runs.controls import DecisionForm
 from pipeline.admin.runs.frame import OVERVIEW, number_in, render_run, shown_run
 from pipeline.admin.runs.publishing import private_sources
 from pipeline.admin.runs.reviews import audit_of
+from pipeline.flows.describing import title_of
+from pipeline.models import Run
 
 OVERRIDE = "pipeline.override_run"
 REJECTION = "The run ends for good, and a reply that is still on its way is discarded. Its artifacts are kept."
@@ -61,4 +63,10 @@ class Overrides:
     @action("<int:pk>/skip-review/", OVERRIDE, form=DecisionForm, label="Skip Peer Review")
     def skip_review(self, request: Request, data: dict[str, Any], pk: int) -> HttpResponse:
         overrides.skip_review(pk, by=request.user, reason=data["reason"], stage_id=data["stage"])
-        return done(request, "Peer review is skipped for this run.", OVERVIEW, pk)
+        return done(request, "The review is skipped for this run.", OVERVIEW, pk)
+
+
+def skipping(run: Run) -> str:
+    """Names the step, which only `research-blog` calls a peer review."""
+    steps = " and ".join(title_of(step.name) for step in run.plan.steps if step.skippable)
+    return f"This skips {steps} for the rest of the run, and makes up no score. Every other gate still runs."

@@ -17,7 +17,7 @@ from pipeline.admin.base import Request, page, paginate, render
 from pipeline.admin.pages import download
 from pipeline.admin.runs import situation
 from pipeline.admin.runs.frame import VIEW, render_run, shown_run
-from pipeline.admin.runs.overrides import REJECTION
+from pipeline.admin.runs.overrides import REJECTION, skipping
 from pipeline.admin.runs.progress import progress_of
 from pipeline.admin.runs.reviews import Opinion, changes_in, opinions_of
 from pipeline.admin.runs.texts import growing, opening_of
@@ -44,7 +44,8 @@ class OverviewPages:
     def overview(self, request: Request, pk: int) -> HttpResponse:
         run = shown_run(pk)
         shown = _as_it_stands(request, run)
-        return render_run(request, run, "desk/runs/overview.html", tab="change", rejection=REJECTION, **shown)
+        dialogs = {"rejection": REJECTION, "skipping": skipping(run)}
+        return render_run(request, run, "desk/runs/overview.html", tab="change", **dialogs, **shown)
 
     @page("<int:pk>/live/", VIEW)
     def live(self, request: Request, pk: int) -> HttpResponse:

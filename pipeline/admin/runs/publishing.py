@@ -16,6 +16,7 @@ from pipeline.admin.runs.reviews import audit_of, changes_in
 from pipeline.admin.runs.situation import timing
 from pipeline.admin.runs.texts import OPENING, markdown_of, sources_of
 from pipeline.errors import InvalidTransition
+from pipeline.flows.endings import checks_facts
 from pipeline.models import Artifact, Run, Source
 from pipeline.steps.posts.articles import preview_of
 from publishing.errors import BadArticle
@@ -78,6 +79,7 @@ def _post_to_be(request: Request, run: Run, form: PublishForm) -> dict[str, Any]
         "form": form,
         "artifact": artifact,
         "audit": audit_of(artifact, run) if artifact else None,
+        "checks_facts": checks_facts(run.plan.steps),
         "polished": len(changes_in(artifact)) if artifact else 0,
         "private": private_sources(run),
         "timing": timing(run),

@@ -7,7 +7,7 @@ from django.utils import timezone
 from django.utils.formats import date_format
 
 from pipeline.flows.describing import title_of
-from pipeline.flows.routing import Halt
+from pipeline.flows.routing import Halt, is_ready
 from pipeline.models import Event, Run, Stage
 
 Status = Run.Status
@@ -56,10 +56,16 @@ def headline(run: Run, stages: Sequence[Stage]) -> str:
         return f"Rejected at {title_of(stage.step)}"
     if run.status == Status.COMPLETED and (post := run.publication) and not post.offline:
         return title_of(post.status)
-    coming = _steps(stages, Stage.Status.QUEUED)
-    is_begun = any(stage.iterations for stage in stages if stage.status == Stage.Status.QUEUED)
-    where = "between iterations of" if is_begun else "before"
-    return f"Paused {where} {coming}" if run.status == Status.PAUSED and coming else title_of(run.status)
+    if run.status == Status.PAUSED and (coming := _coming(run, stages)):
+        return f"Paused {'between iterations of' if coming.iterations else 'before'} {title_of(coming.step)}"
+    return title_of(run.status)
+
+
+def _coming(run: Run, stages: Sequence[Stage]) -> Stage | None:
+    """The one that Execute Next would do."""
+    queued = [stage for stage in stages if stage.status == Stage.Status.QUEUED]
+    steps = {stage.step for stage in queued}
+    return next((stage for stage in queued if is_ready(run.plan, stage.step, steps)), None)
 
 
 def rejecting(stages: Sequence[Stage]) -> Stage | None:
@@ -72,7 +78,10 @@ def explanation(run: Run) -> str:
         if post.is_withdrawn and (event := run.events.filter(kind=Event.Kind.WITHDRAWN).last()):
             return f"“{post.title}” was withdrawn{f' by {event.actor}' if event.actor else ''}: {event.reason}"
         return f"The preview of “{post.title}” is ready." if post.offline else f"“{post.title}” is {post.status}."
-    is_said = run.halt_reason in (Halt.SCHEDULED, Halt.APPROVAL) or run.message.startswith("Next: ")
+    if run.halt_reason == Halt.APPROVAL:
+        waiting = run.stages.filter(status=Stage.Status.WAITING).values_list("step", flat=True)
+        return " ".join(run.plan.step(step).description for step in waiting).strip()
+    is_said = run.halt_reason == Halt.SCHEDULED or run.message.startswith("Next: ")
     return "" if is_said else run.message
 
 

@@ -105,7 +105,7 @@ def _agents_in_use(topology: Entry, report: Report) -> dict[str, Entry]:
 def _human(block: Entry, report: Report) -> Step:
     report.sift(block, ["description", "join"], unsupported.IGNORED_IN_HUMAN)
     report.choice(block["join"], ["all"])
-    return human_step(block.text, block.line)
+    return human_step(block.text, block.line, block["description"].text)
 
 
 def _graph(topology: Entry, steps: list[str], report: Report) -> tuple[tuple[str, ...], tuple[Edge, ...], list[Gate]]:

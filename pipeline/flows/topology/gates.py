@@ -73,8 +73,8 @@ def _steps(block: Entry, report: Report) -> Iterator[Step]:
         yield human_step(name, block.line)
 
 
-def human_step(name: str, line: int) -> Step:
-    return Step(name=name, kind="human", agent="editor", approval=True, line=line)
+def human_step(name: str, line: int, description: str = "") -> Step:
+    return Step(name=name, kind="human", agent="editor", approval=True, description=description, line=line)
 
 
 def through_gates(edges: list[Edge], gates: list[Gate], report: Report) -> list[Edge]:
