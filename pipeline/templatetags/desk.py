@@ -23,6 +23,7 @@ _WORDS_BY_TONE = {
     "bad": "failed fail rejected unsupported contradicted",
 }
 TONES = {word: tone for tone, words in _WORDS_BY_TONE.items() for word in words.split()}
+LABELS = {"ready": "Queued"}  # Beside an article's title, "Ready" would say that it is finished.
 
 
 @register.simple_tag
@@ -36,7 +37,7 @@ def badge(value: object, label: str = "", tone: str = "") -> SafeString:
     if not word:
         return SafeString()
     tone = tone or TONES.get(word, "plain")
-    return format_html('<span class="badge {}">{}</span>', tone, label or words(word))
+    return format_html('<span class="badge {}">{}</span>', tone, label or LABELS.get(word) or words(word))
 
 
 @register.filter

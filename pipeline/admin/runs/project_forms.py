@@ -66,7 +66,11 @@ class OptionsForm(forms.Form):
             self.fields["preset"] = forms.ChoiceField(required=False, choices=[("", "None"), *presets])
         if takes_recipes(flow) and (known := _recipes(flow, self.data.get(self.add_prefix("recipe"), recipe))):
             self.fields["recipe"] = forms.ChoiceField(
-                label="Start from a recipe", required=False, initial=recipe, choices=[("", "None"), *known]
+                label="Start from a recipe",
+                required=False,
+                initial=recipe,
+                choices=[("", "None"), *known],
+                help_text="Its type and tone take the place of the defaults below.",
             )
         for name, parameter in self.flow.parameters.items():
             self.fields[f"set-{name}"] = _field(name, parameter)

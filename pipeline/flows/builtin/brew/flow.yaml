@@ -7,7 +7,7 @@ parameters:
   type:
     default: research
     choices: [research, prompt, strategy, cleanse, critique]
-    description: What to brew. A critique needs your draft.
+    description: What to brew. A critique needs your own draft, and a cleanse takes its long material the same way.
   goal: {default: "", description: What the result is for.}
   context: {default: "", description: What the agents should know about your situation.}
   tone: {default: "", description: How the result should sound.}
