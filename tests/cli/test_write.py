@@ -31,7 +31,7 @@ def staff(shell, stand_ins):
 def test_with_no_key_it_says_that_it_is_offline_and_writes_a_preview(shell, reports):
     done = shell("write", "Battery storage", "--source", reports)
 
-    assert "Offline" in done.stderr
+    assert "Offline: no model is used" in done.stderr
     assert all(step in done.stderr for step in SEVEN)
     assert Path(done.stdout.strip()) == shell.home / "preview/content/research/notes/battery-storage.mdx"
     assert json.loads((shell.home / "preview/content/blog/en/posts.json").read_text())[0]["slug"] == "battery-storage"

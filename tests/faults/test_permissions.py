@@ -9,6 +9,7 @@ from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 
 from pipeline import actions
+from pipeline.actions.roles import Role
 from tests.support.people import person
 
 # Any other action is the admin's alone.
@@ -27,7 +28,11 @@ EDITORS = {
 }
 ANYONES = {"change_password", "find_entry", "find_note", "note_text"}  # They reach only what is the caller's to see.
 PARTS = {"attach", "begin_publication", "note_access", "open_run", "write_variables"}  # Their callers check.
-ARGUMENTS = {"change_setting": {"key": "budget.run", "value": "5"}, "change_settings": {"values": {}}}
+ARGUMENTS = {
+    "change_setting": {"key": "budget.run", "value": "5"},
+    "change_settings": {"values": {}},
+    "issue_token": {"username": "editor", "role": Role.EDITOR},  # A new user would be refused by `add_user` anyway.
+}
 
 
 def every_action():
