@@ -50,8 +50,7 @@ class Journal:
         free: bool = False,
     ) -> Call:
         """The stored call for this request if one is left, or else the result of `work`, stored."""
-        asked = json.dumps(request, ensure_ascii=False)
-        key = hashlib.sha256(f"{kind} {task} {asked}".encode()).hexdigest()
+        key = hashlib.sha256(f"{kind} {task} {json.dumps(request, ensure_ascii=False)}".encode()).hexdigest()
         with self._lock:
             if self._replayable[key]:
                 return self._replayable[key].popleft()

@@ -76,6 +76,7 @@ class Driver:
             started = _save_and_go_on(run_id, lease, results, busy, self._services)
             if started is None or not (started or in_flight):
                 return
+            results.clear()  # Or each run would hold its last stage's texts all through the next.
             try:
                 results = _next_results(started, in_flight)
             except leases.LeaseLost:

@@ -12,7 +12,14 @@ EXTRA_AUDIT = "evidence_check"  # The step behind "Check again", which is none o
 def with_epilogue(flow: Flow) -> Flow:
     reads = (flow.deliverable, Input(names=(RECIPE,), optional=True))
     step = Step(
-        name=EPILOGUE, kind="remember", agent="extractor", model="fast", effort="low", reads=reads, advisory=True
+        name=EPILOGUE,
+        kind="remember",
+        agent="extractor",
+        model="fast",
+        effort="low",
+        memory=("topics",),
+        reads=reads,
+        advisory=True,
     )
     return flow.model_copy(update={"epilogue": step})
 

@@ -1,6 +1,7 @@
 import gc
 import os
 import socket
+import sys
 
 from django.conf import settings
 from filelock import FileLock, Timeout
@@ -13,6 +14,7 @@ from pipeline.heap import give_back_memory
 def drive() -> None:
     """Safe to deliver twice. One worker of a cluster drives every run, which leaves the others free."""
     gc.set_threshold(10_000, 3, 3)  # By default it would look through hundreds of runs' objects all the time.
+    sys.setswitchinterval(0.02)  # Long enough to finish reading a reply, so that hundreds are not half read at once.
     only_driver = FileLock(
         settings.WORKSPACE / "locks" / f"driver-{socket.gethostname()}-{os.getppid()}.lock", timeout=0
     )

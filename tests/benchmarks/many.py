@@ -24,7 +24,7 @@ from tests.support.serving import served
 from tests.support.shell import Shell, eventually
 from tests.support.staff import role_of
 
-SECONDS_A_CALL, IDLE_SECONDS = 5, 10
+SECONDS_A_CALL, IDLE_SECONDS, LONE_RUNS = 5, 10, 3
 
 
 def answer(asked):
@@ -76,7 +76,8 @@ def burst(api, model, processes, count, label):
         list(pool.map(start, range(count)))
     while completed() < wanted:
         assert time.monotonic() - began < 600, api.get("runs", params={"limit": 1}).text
-        peak = max(peak, megabytes(processes))
+        if count > 1 or not peak:  # Reading a process's memory stalls it, which would count as its hand-off.
+            peak = max(peak, megabytes(processes))
         time.sleep(0.25)
     seconds, cpu = time.monotonic() - began, cpu_seconds(processes) - cpu
     return {
@@ -111,7 +112,9 @@ def main(count=200):
                 "cpu_percent": round(100 * (cpu_seconds(processes) - before) / IDLE_SECONDS, 1),
                 "pss_mb": megabytes(processes),
             }
-            one, many = burst(api, model, processes, 1, "alone"), burst(api, model, processes, count, "among many")
+            alone = [burst(api, model, processes, 1, f"alone {turn}") for turn in range(LONE_RUNS)]
+            one = {name: statistics.median(each[name] for each in alone) for name in alone[0]}
+            many = burst(api, model, processes, count, "among many")
     print(json.dumps({"idle": idle, "one": one, "many": many, "ratio": round(many["seconds"] / one["seconds"], 2)}))
 
 

@@ -6,7 +6,6 @@ from django.db.models import Q
 
 from memory.edits import Edit, edits_between, is_rewritten, telling
 from memory.models import Note
-from memory.recall import search_topics
 from pipeline.models import Artifact, Call, Project, Stage
 from pipeline.models.access import BUILT_IN
 from pipeline.models.connections import in_transaction
@@ -14,35 +13,32 @@ from pipeline.steps.assignment import Assignment
 
 MOST_EDITS = 40
 
-_TOPIC_TOKENS = 3000
-
 
 @dataclass(frozen=True)
 class History:
     title: str
     keeper_id: int | None  # Whose memory this project adds to. None for the shared part.
     read_outside_text: bool
-    topics: list[str]
-    summarised_text: str | None
     edited_texts: list[tuple[str, str]]
-
-    def has_news(self, deliverable: str) -> bool:
-        return self.summarised_text is None or is_rewritten(self.summarised_text, deliverable)
 
     def edits(self) -> list[Edit]:
         return telling([edit for texts in self.edited_texts for edit in edits_between(*texts)])[-MOST_EDITS:]
 
 
+def has_news(assignment: Assignment) -> bool:
+    """Whether the result has not been summarised yet, or has been rewritten since."""
+    summarised = _summarised_text(assignment) if assignment.stage.cycle else None
+    return summarised is None or is_rewritten(summarised, assignment.inputs[0].text)
+
+
 @in_transaction
 def history_of(assignment: Assignment) -> History:
     project = Project.objects.select_related("owner").get(pk=assignment.project_id)
-    related = search_topics(assignment.brief, owner_id=project.owner_id, tokens=_TOPIC_TOKENS)
+    related = [passage.id for passage in assignment.memory.topics]
     return History(
         title=str(project),
         keeper_id=None if project.owner.username in BUILT_IN else project.owner_id,
-        read_outside_text=bool(assignment.sources) or _read_outside(project, [passage.id for passage in related]),
-        topics=list(dict.fromkeys(passage.title for passage in related)),
-        summarised_text=_summarised_text(assignment),
+        read_outside_text=bool(assignment.sources) or _read_outside(project, related),
         edited_texts=_edited_texts(assignment),
     )
 
@@ -56,6 +52,7 @@ def _read_outside(project: Project, related_notes: list[int]) -> bool:
     return second_hand.filter(Q() if calls.filter(task="search_topics").exists() else Q(pk__in=related_notes)).exists()
 
 
+@in_transaction
 def _summarised_text(assignment: Assignment) -> str | None:
     if (stage := _last_to_ask(assignment, "extract")) is None:
         return None

@@ -44,7 +44,8 @@ class CondensedNote(StrictValue):
     text: str = Field(description="The whole note, in Markdown.")
 
 
-def extract(assignment: Assignment, topics: Sequence[str]) -> Lessons:
+def extract(assignment: Assignment) -> Lessons:
+    topics = dict.fromkeys(passage.title for passage in assignment.memory.topics)
     work = {artifact.name: opening(artifact.text, _LONGEST_INPUT) for artifact in assignment.inputs}
     known = _cellar(assignment) | ({"existing topics": "\n".join(topics)} if topics else {})
     briefing = Briefing(assignment.brief, assignment.editor_notes, artifacts=work | known)

@@ -1,6 +1,5 @@
 """Learning from a finished project: Cellar entries, a summary for topic memory, and the editor's preferences."""
 
-import json
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any
@@ -11,12 +10,11 @@ from memory.errors import BadMemory
 from memory.models import Entry, Status
 from memory.provenance import project_origin
 from memory.summaries import FROM_OUTSIDE, Condensed, Summary, file_summary, is_too_long, text_after
-from pipeline.agents.journal import finished_call
 from pipeline.llm.errors import ModelError
-from pipeline.models import Call, Event
+from pipeline.models import Event
 from pipeline.models.connections import in_transaction
 from pipeline.steps.assignment import Assignment, Outcome
-from pipeline.steps.remembering.history import History, history_of
+from pipeline.steps.remembering.history import History, has_news, history_of
 from pipeline.steps.remembering.questions import Lessons, condense, extract, infer_preferences
 from pipeline.wording import counted
 
@@ -28,11 +26,11 @@ FROM_EDITS = "An editor's edits suggest it."
 def remember(assignment: Assignment) -> Outcome:
     if assignment.offline or not assignment.config.memory.enabled or not assignment.inputs:
         return Outcome("Nothing to learn from.")
+    lessons = extract(assignment) if has_news(assignment) else None
     history = history_of(assignment)
     entries: list[Entry] = []
     summary, condensed, failures = None, None, list[str]()
-    if history.has_news(assignment.inputs[0].text):
-        lessons = extract(assignment, _pinned_topics(assignment, history))
+    if lessons:
         entries += list(_lessons(assignment, history, lessons))[:MOST_ENTRIES]
         summary = _summary(assignment, history, lessons)
     # What has been extracted is kept if a later call fails.
@@ -48,13 +46,6 @@ def remember(assignment: Assignment) -> Outcome:
         facts={"learnt": len(entries) - waiting, "proposed": waiting},
         save=lambda: _save(assignment, entries, summary, condensed),
     )
-
-
-def _pinned_topics(assignment: Assignment, history: History) -> list[str]:
-    """Other runs add topics, and a question that differed after a crash would be paid for again."""
-    found = finished_call({"topics": history.topics})
-    call = assignment.agent.journal.once(Call.Kind.TOOL, "related_topics", {}, lambda: found, free=True)
-    return list(json.loads(call.reply)["topics"])
 
 
 def _lessons(assignment: Assignment, history: History, lessons: Lessons) -> Iterator[Entry]:
