@@ -24,7 +24,7 @@ from tests.support.serving import served
 from tests.support.shell import Shell, eventually
 from tests.support.staff import role_of
 
-SECONDS_A_CALL, IDLE_SECONDS, LONE_RUNS = 5, 10, 3
+SECONDS_A_CALL, IDLE_SECONDS, LONE_RUNS = 5, 10, 5
 
 
 def answer(asked):
@@ -105,7 +105,7 @@ def main(count=200):
                 timeout=120,
                 trust_env=False,
             )
-            burst(api, model, processes, 1, "warming up")
+            first = burst(api, model, processes, 1, "first")
             before = cpu_seconds(processes)
             time.sleep(IDLE_SECONDS)
             idle = {
@@ -115,7 +115,8 @@ def main(count=200):
             alone = [burst(api, model, processes, 1, f"alone {turn}") for turn in range(LONE_RUNS)]
             one = {name: statistics.median(each[name] for each in alone) for name in alone[0]}
             many = burst(api, model, processes, count, "among many")
-    print(json.dumps({"idle": idle, "one": one, "many": many, "ratio": round(many["seconds"] / one["seconds"], 2)}))
+    ratio = round(many["seconds"] / one["seconds"], 2)
+    print(json.dumps({"first": first, "idle": idle, "one": one, "many": many, "ratio": ratio}))
 
 
 if __name__ == "__main__":
