@@ -27,7 +27,7 @@ def cached_while_busy(most: int) -> Callable[[Function], Function]:
 def keep_heap_small() -> None:
     if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
         mallopt(_M_ARENA_MAX, 1)  # Threads that take turns at the GIL gain nothing from heaps of their own.
-        mallopt(_M_MMAP_THRESHOLD, 60_000)  # A call in flight holds a 64 KB buffer that it has not yet touched.
+        mallopt(_M_MMAP_THRESHOLD, 60_000)  # Large texts and buffers then go back to the system as they are freed.
 
 
 def give_back_memory() -> None:
