@@ -22,7 +22,7 @@ from spellchecker import SpellChecker  # noqa: E402
 from pipeline.actions.checking import start_check  # noqa: E402
 from pipeline.actions.permissions import operator  # noqa: E402
 from pipeline.agents.services import Services  # noqa: E402
-from pipeline.citations import mending, sources  # noqa: E402
+from pipeline.citations import claims, mending, sources  # noqa: E402
 from pipeline.citations.drift import drift_of  # noqa: E402
 from pipeline.citations.verdicts import Evidence  # noqa: E402
 from pipeline.engine.driver import Driver  # noqa: E402
@@ -38,7 +38,7 @@ def milliseconds(work, *, cold=True, trials=3):
     def trial():
         if cold:
             forget_rendered_texts()
-            for cached in (mending._pieces, mending._prose, sources._snapshot):
+            for cached in (claims.read_pieces, mending._prose, sources._snapshot):
                 cached.cache_clear()
         started = time.process_time()
         assert getattr(work(), "status_code", 200) < 400
@@ -59,7 +59,7 @@ def checked(texts, told):
 def recheck(texts):
     """Each page has lost the first words of its evidence, which is the slow case."""
     for each in texts:
-        page = sources.Snapshot("Title", "\n".join([each[0].split(" ", 3)[3], *each[1:]]))
+        page = sources.NumberedText("Title", "\n".join([each[0].split(" ", 3)[3], *each[1:]]))
         drift_of(each[0], [Evidence(source="S1", number=1, text=each[0])], page)
 
 
