@@ -122,8 +122,7 @@ def _write_sections(assignment: Assignment, plan: ArticlePlan, planned_from: Seq
         own = by_number(planned_from, section.passages)
         room = share - sum(count_words(text) for each in own for text in each.passages)
         further = excerpts(assignment.sources, [_subject(section)], max(room, share // 5), broad=False)
-        unwanted = dealt if room > share / 2 else planned_from  # What the plan left out, only to one that is short.
-        return joined(own, beyond(further, unwanted) or ([] if own else further))
+        return joined(own, beyond(further, dealt) or ([] if own else further))
 
     def write(index: int) -> str:
         section = plan.sections[index]

@@ -12,7 +12,7 @@ from pipeline.library.sentences import split_sentences
 from pipeline.llm.messages import Json
 from pipeline.models import Artifact
 from pipeline.steps.assignment import Assignment, Outcome
-from pipeline.steps.excerpts import FEWEST_WORDS, excerpts, fitted
+from pipeline.steps.excerpts import excerpts, fitted
 from pipeline.steps.schemas import Edit
 from pipeline.steps.tools.toolbox import tools_for
 from pipeline.steps.writing.editing import EditableText, Edited, edit, style_breaches, tidied
@@ -21,7 +21,7 @@ from pipeline.threads import side_by_side
 from pipeline.wording import counted
 
 MOST_POINTS = 20
-WORDS_A_SENTENCE = 100  # Of evidence, for each sentence of a paragraph that was faulted.
+WORDS_A_PARAGRAPH = 400  # Of evidence, for each one that was faulted.
 YOUR_SHARE = (
     "Colleagues are mending the other parts at this moment, from the same feedback. Yours are ¶{first} to ¶{last}: "
     "give edits for those alone. Where a point spans parts, do the part of it that falls in yours."
@@ -96,7 +96,7 @@ def revise_by_sections(assignment: Assignment, draft: Artifact) -> Edited:
     def mend(share: Share) -> list[Edit]:
         def ask(words: int) -> Any:
             queries = [sentence for number in share.faulted for sentence in split_sentences(texts[number - 1])]
-            wanted = max(WORDS_A_SENTENCE * len(queries), FEWEST_WORDS)
+            wanted = WORDS_A_PARAGRAPH * len(share.faulted)
             evidence = excerpts(assignment.sources, queries, min(words, wanted), broad=False)
             told = YOUR_SHARE.format(first=share.paragraphs[0], last=share.paragraphs[-1])
             return editable.ask(replace(common, own_excerpts=evidence, instruction=told), own=share.paragraphs)
