@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from memory.budget import opening, tokens_in
-from memory.models import Note
+from memory.models import MemoryQuerySet, Note
+from memory.prepared import prepared
 from memory.recollection import Passage, VoiceRules
 from memory.rules import STOCK_PHRASES, read_rules
 
@@ -31,8 +32,13 @@ def rules_for(owner_id: int | None) -> VoiceRules:
 
 def _notes(owner_id: int | None, *also: str) -> list[Note]:
     """Shared before personal, since the later of two rules wins."""
-    notes = Note.objects.recallable(owner_id).filter(kind__in=(*_GUIDANCE, _Kind.BANNED_PHRASES, *also))
+    notes = _recallable(owner_id, kinds=(*_GUIDANCE, _Kind.BANNED_PHRASES, *also))
     return sorted(notes, key=lambda note: (_Kind.values.index(note.kind), note.owner_id or 0))
+
+
+@prepared
+def _recallable(owner_id: int | None, *, kinds: tuple[str, ...]) -> MemoryQuerySet[Note]:
+    return Note.objects.recallable(owner_id).filter(kind__in=kinds)
 
 
 def _rules(notes: Sequence[Note]) -> VoiceRules:

@@ -2,12 +2,15 @@
 
 from collections.abc import Iterable
 from itertools import chain, zip_longest
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from django.db.models import QuerySet
 
 from memory import index
 from memory.budget import opening, tokens_in
 from memory.identity import recall_identity
 from memory.models import Entry, MemoryQuerySet, Note, Piece
+from memory.prepared import prepared_values
 from memory.prompts import cellar_line
 from memory.recollection import CellarEntry, Passage, Recollection, VoiceRules
 
@@ -57,8 +60,7 @@ def search_topics(query: str, *, owner_id: int, tokens: int) -> list[Passage]:
 
 
 def _cellar(about: str, owner_id: int, tokens: int) -> list[_Row]:
-    entries = Entry.objects.recallable(owner_id)
-    newest = _rows(entries.order_by("-pinned", "-pk")[: tokens // _SHORTEST_ENTRY + 1])
+    newest = list(map(_Row._make, _newest(owner_id, most=tokens // _SHORTEST_ENTRY + 1)))
     if not newest:
         return []
     enough = tokens // _SHORT_ENTRY + 1
@@ -68,12 +70,18 @@ def _cellar(about: str, owner_id: int, tokens: int) -> list[_Row]:
     if sum(map(_cost, newest)) <= tokens:
         return list(dict.fromkeys([*pinned, *relevant, *newest]))
 
+    entries = Entry.objects.recallable(owner_id)
     by_kind = [_rows(entries.filter(kind=kind).order_by("-pk")[:enough]) for kind in HABITS]
     habits = [entry for entry in chain(*zip_longest(*by_kind)) if entry and not entry.pinned]
     pinned = _fitting(pinned, tokens)
     reserved = _fitting(habits, int((tokens - sum(map(_cost, pinned))) * HABITS_SHARE))
     chosen = set(_fitting([*pinned, *relevant[:1], *reserved, *relevant, *habits], tokens))
     return [entry for entry in dict.fromkeys([*pinned, *relevant, *habits]) if entry in chosen]
+
+
+@prepared_values
+def _newest(owner_id: int, *, most: int) -> QuerySet[Entry, Any]:
+    return Entry.objects.recallable(owner_id).order_by("-pinned", "-pk").values_list(*_Row._fields)[:most]
 
 
 def _rows(entries: MemoryQuerySet[Entry]) -> list[_Row]:

@@ -14,7 +14,7 @@ from pipeline.agents.services import Services
 from pipeline.agents.web import Web
 from pipeline.engine import leases
 from pipeline.engine.budgets import check_budgets
-from pipeline.engine.pinning import pinned_inputs
+from pipeline.engine.pinning import artifacts_among, pinned_inputs
 from pipeline.flows.configuration import Budgets
 from pipeline.models import Artifact, Configuration, Program, Run, Stage
 from pipeline.models.connections import in_transaction
@@ -27,7 +27,8 @@ def assign(run: Run, stage: Stage, lease: UUID, services: Services) -> Assignmen
     step, project = run.plan.step(stage.step), run.project
     config = Configuration.current()
     pinned = pinned_inputs(run, stage, step, config.memory)
-    artifacts = Artifact.objects.in_bulk(list(filter(None, [*pinned.artifacts, pinned.previous, pinned.topic])))
+    wanted = list(filter(None, [*pinned.artifacts, pinned.previous, pinned.topic]))
+    artifacts = {each.pk: each for each in artifacts_among(*wanted)} if wanted else {}
     inputs = [artifacts[pk] for pk in pinned.artifacts]
     program = Program.read(run.program)
     journal = Journal(stage, before_spending=_spending_check(run, lease, config.budget))
@@ -80,7 +81,7 @@ def _spending_check(run: Run, lease: UUID, budgets: Budgets) -> Callable[[], Non
     """The first call of a pass, if it follows at once, is cleared here and need not queue for the database."""
     cleared_until = []
     with suppress(NeedsEditor):
-        _may_spend(run, lease, budgets)
+        check_budgets(run, budgets)
         cleared_until.append(time.monotonic() + FRESH_SECONDS)
 
     def check() -> None:
@@ -94,10 +95,8 @@ def _spending_check(run: Run, lease: UUID, budgets: Budgets) -> Callable[[], Non
 
 @in_transaction
 def _may_spend(run: Run, lease: UUID, budgets: Budgets) -> None:
-    spent = Stage.objects.filter(run=run, run__lease=lease).values_list("cost_usd", "unpriced_tokens")
-    if not spent:
-        raise leases.LeaseLost
-    check_budgets(run, budgets, sum(dollars for dollars, _ in spent), sum(tokens for _, tokens in spent))
+    leases.confirm(run.pk, lease)
+    check_budgets(run, budgets)
 
 
 @in_transaction

@@ -1,14 +1,17 @@
 """Checked before each call that costs money. Calls already in flight finish, so a run can end a little over."""
 
 import time
+from datetime import datetime
 from functools import lru_cache
+from typing import Any
 
-from django.db.models import Sum
+from django.db.models import Func, QuerySet
 from django.utils import timezone
 
+from memory.prepared import prepared_values
 from pipeline.flows.configuration import Budgets
 from pipeline.flows.routing import Halt
-from pipeline.models import Call, Run
+from pipeline.models import Call, Run, Stage
 from pipeline.models.calls import TOKENS
 from pipeline.steps.assignment import NeedsEditor
 
@@ -16,20 +19,37 @@ from pipeline.steps.assignment import NeedsEditor
 FAR_DOLLARS, FAR_TOKENS = 50, 10_000_000
 
 
-def check_budgets(run: Run, budgets: Budgets, dollars: float, unpriced_tokens: int) -> None:
-    if problem := _run_problem(run, dollars, unpriced_tokens) or _month_problem(budgets):
+def check_budgets(run: Run, budgets: Budgets) -> None:
+    if problem := _run_problem(run) or _month_problem(budgets):
         raise NeedsEditor(Halt.BUDGET, problem)
 
 
 def spent_this_month() -> tuple[float, int]:
     """Dollars, and tokens whose price is unknown."""
     month_began = timezone.now().replace(day=1, hour=0, minute=0, second=0, microsecond=0)
-    calls = Call.objects.filter(created_at__gte=month_began)
-    dollars = calls.aggregate(total=Sum("cost_usd", default=0))["total"]
-    return dollars, calls.filter(cost_usd=None).aggregate(total=Sum(TOKENS, default=0))["total"]
+    [(dollars,)], [(unpriced,)] = _dollars(since=month_began), _unpriced_tokens(since=month_began)
+    return dollars or 0, unpriced or 0
 
 
-def _run_problem(run: Run, dollars: float, unpriced: int) -> str:
+@prepared_values
+def _dollars(*, since: datetime) -> QuerySet[Call, Any]:
+    return Call.objects.filter(created_at__gte=since).order_by().values_list(Func("cost_usd", function="SUM"))
+
+
+@prepared_values
+def _unpriced_tokens(*, since: datetime) -> QuerySet[Call, Any]:
+    unpriced = Call.objects.filter(created_at__gte=since, cost_usd=None)
+    return unpriced.order_by().values_list(Func(TOKENS, function="SUM"))
+
+
+@prepared_values
+def _spent_by_stage(run_id: int) -> QuerySet[Stage, tuple[float, int]]:
+    return Stage.objects.filter(run=run_id).values_list("cost_usd", "unpriced_tokens")
+
+
+def _run_problem(run: Run) -> str:
+    spent = _spent_by_stage(run.pk)
+    dollars, unpriced = sum(dollars for dollars, _ in spent), sum(tokens for _, tokens in spent)
     if dollars >= run.budget_usd:
         return f"The run has spent ${dollars:.2f} of its ${run.budget_usd:g}. Resume it with a larger budget."
     if unpriced and unpriced >= run.budget_tokens:

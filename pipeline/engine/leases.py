@@ -6,10 +6,11 @@ from uuid import UUID, uuid4
 
 from django.conf import settings
 from django.db import connection, transaction
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.db.models.functions import Now
 
-from pipeline.models import Event, Run
+from memory.prepared import prepared
+from pipeline.models import Event, Project, Run
 from pipeline.models.connections import in_transaction
 from pipeline.models.runs import RunQuerySet
 
@@ -43,20 +44,32 @@ def renew(leases: Collection[UUID]) -> None:
 
 def held_run(run_id: int, lease: UUID) -> Run:
     """The run, locked until the transaction ends, so that the lease cannot change hands before a save."""
-    try:
-        return (
-            Run.objects.select_related("project")
-            .select_for_update(no_key=True, of=["self"])
-            .get(pk=run_id, lease=lease)
-        )
-    except Run.DoesNotExist:
-        raise LeaseLost from None
+    for run in _locked(run_id):
+        if run.lease == lease:
+            [run.project] = _project(run.project_id)
+            return run
+    raise LeaseLost
 
 
 @in_transaction
 def confirm(run_id: int, lease: UUID) -> None:
-    if not Run.objects.filter(pk=run_id, lease=lease).exists():
+    if lease not in (run.lease for run in _lease_of(run_id)):
         raise LeaseLost
+
+
+@prepared
+def _lease_of(run_id: int) -> RunQuerySet:
+    return Run.objects.filter(pk=run_id).only("lease")
+
+
+@prepared
+def _locked(run_id: int) -> RunQuerySet:
+    return Run.objects.select_for_update(no_key=True).filter(pk=run_id)
+
+
+@prepared
+def _project(project_id: int) -> QuerySet[Project]:
+    return Project.objects.filter(pk=project_id)
 
 
 def _unlocked(runs: RunQuerySet) -> RunQuerySet:

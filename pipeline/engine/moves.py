@@ -6,6 +6,7 @@ from django.contrib.auth.models import User
 from django.utils import timezone
 from django_q.tasks import async_task
 
+from memory.prepared import prepared
 from memory.provenance import project_origin
 from pipeline.engine.announcements import announce
 from pipeline.flows.conditions import Scalar
@@ -22,15 +23,25 @@ def facts_for(run: Run, stage: Stage) -> dict[str, Scalar]:
     """The stage's own metrics, the latest of every step as `step.fact`, and the parameters as `$name`."""
     latest = {}
     if run.plan.looks_back(stage.step):
-        latest = dict(run.stages.exclude(pk=stage.pk).filter(status=Stage.Status.DONE).values_list("step", "metrics"))
+        latest = {each.step: each.metrics for each in _done_besides(run.pk, stage.pk)}
     latest[stage.step] = stage.metrics
     named = {f"{step}.{fact}": value for step, metrics in latest.items() for fact, value in metrics.items()}
     return {**stage.metrics, **named, **{f"${name}": value for name, value in run.plan.values.items()}}
 
 
+@prepared
+def _done_besides(run_id: int, stage_id: int) -> StageQuerySet:
+    return Stage.objects.filter(run=run_id, status=Stage.Status.DONE).exclude(pk=stage_id).only("step", "metrics")
+
+
+@prepared
+def visits_to(run_id: int, *, step: str) -> StageQuerySet:
+    return Stage.objects.filter(run=run_id, step=step).only("run", "status", "started_at", "cycle")
+
+
 def queue(run: Run, step: str) -> Stage:
     """Branches that arrive at one step share its stage."""
-    visits = list(run.stages.filter(step=step).only("run", "status", "started_at", "cycle"))
+    visits = visits_to(run.pk, step=step)
     for visit in visits:
         if visit.status == Stage.Status.QUEUED and not visit.started_at:
             return visit

@@ -3,14 +3,16 @@
 import json
 from datetime import date
 
+from django.db.models import QuerySet
 from django.utils import timezone
 from pydantic import BaseModel
 
+from memory.prepared import prepared, prepared_values
 from memory.recall import recall
 from memory.recollection import Recollection
 from pipeline.flows.configuration import Memory
 from pipeline.flows.flow import Step
-from pipeline.models import Artifact, Event, Run, Stage
+from pipeline.models import Artifact, Event, Run, Source, Stage
 from pipeline.steps.assignment import QUERIES, TOPIC
 from pipeline.steps.paragraphs import locked_in
 
@@ -34,9 +36,9 @@ def pinned_inputs(run: Run, stage: Stage, step: Step, memory: Memory) -> Pinned:
     if stage.inputs.get("iteration") == stage.iterations:
         return Pinned.model_validate(stage.inputs)
     project = run.project
-    versions = list(project.artifacts.order_by("pk").values_list("name", "pk", "author"))
+    versions = _versions(project.pk)
     files = {name: pk for name, pk, _ in versions}
-    events = list(run.events.filter(kind__in=(Event.Kind.SENT_BACK, Event.Kind.LOCKED)).values_list("kind", "reason"))
+    events = _editors_events(run.pk)
     inputs = _inputs(run, step, files)
     ever_locked = any(kind == Event.Kind.LOCKED for kind, _ in events)
     locked = list(project.locked_paragraphs.order_by("pk").values_list("text", flat=True)) if ever_locked else []
@@ -51,7 +53,7 @@ def pinned_inputs(run: Run, stage: Stage, step: Step, memory: Memory) -> Pinned:
         previous=own if goes_on else None,
         topic=topic,
         queries=json.loads(_text(files[QUERIES])) if QUERIES in files else [],
-        sources=list(project.sources.values_list("pk", flat=True)),
+        sources=[pk for (pk,) in _sources(project.pk)],
         editor_notes=[reason for kind, reason in events if kind == Event.Kind.SENT_BACK],
         by_people=[pk for _, pk, author in versions if author],
         locked=locked,
@@ -88,4 +90,25 @@ def _recalled(about: str, owner_id: int, step: Step, memory: Memory) -> Recollec
 
 
 def _text(artifact: int) -> str:
-    return Artifact.objects.values_list("text", flat=True).get(pk=artifact)
+    return artifacts_among(artifact)[0].text
+
+
+@prepared
+def artifacts_among(*ids: int) -> QuerySet[Artifact]:
+    return Artifact.objects.filter(pk__in=ids)
+
+
+@prepared_values
+def _versions(project_id: int) -> QuerySet[Artifact, tuple[str, int, int | None]]:
+    return Artifact.objects.filter(project=project_id).order_by("pk").values_list("name", "pk", "author")
+
+
+@prepared_values
+def _editors_events(run_id: int) -> QuerySet[Event, tuple[str, str]]:
+    kinds = (Event.Kind.SENT_BACK, Event.Kind.LOCKED)
+    return Event.objects.filter(run=run_id, kind__in=kinds).values_list("kind", "reason")
+
+
+@prepared_values
+def _sources(project_id: int) -> QuerySet[Source, tuple[int]]:
+    return Source.objects.filter(project=project_id).values_list("pk")

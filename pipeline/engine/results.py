@@ -6,6 +6,7 @@ from datetime import timedelta
 
 from django.utils import timezone
 
+from memory.prepared import prepared
 from pipeline.engine import moves
 from pipeline.engine.announcements import announce
 from pipeline.flows.describing import title_of
@@ -15,6 +16,7 @@ from pipeline.flows.routing import Halt, edges_to_follow, gate_shortfalls
 from pipeline.flows.stops import stop_message
 from pipeline.llm.errors import ModelError
 from pipeline.models import Artifact, Event, Review, Run, Stage
+from pipeline.models.runs import StageQuerySet
 from pipeline.steps.assignment import Assignment, NeedsEditor, Outcome
 
 NO_ROUTE = "{step} gave a result for which the flow has no next step."
@@ -68,10 +70,15 @@ def _locked(run: Run, assignment: Assignment, took: timedelta) -> Stage:
     if run.crashes:
         run.crashes = 0
         run.save(update_fields=["crashes"])
-    stage = run.stages.select_for_update(no_key=True).defer("inputs", "feedback_received").get(pk=assignment.stage.pk)
+    [stage] = _locked_stage(assignment.stage.pk)
     stage.duration += took
     stage.live_text = ""
     return stage
+
+
+@prepared
+def _locked_stage(stage_id: int) -> StageQuerySet:
+    return Stage.objects.select_for_update(no_key=True).defer("inputs", "feedback_received").filter(pk=stage_id)
 
 
 def _pause_if_due(run: Run, step: Step, *, is_last_pass: bool) -> None:

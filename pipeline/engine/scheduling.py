@@ -5,6 +5,7 @@ from uuid import UUID
 
 from django.utils import timezone
 
+from memory.prepared import prepared
 from pipeline.agents.services import Services
 from pipeline.engine import moves
 from pipeline.engine.assignments import assign
@@ -13,6 +14,7 @@ from pipeline.flows.describing import title_of
 from pipeline.flows.flow import PauseMode
 from pipeline.flows.routing import Halt, is_ready
 from pipeline.models import Run, Stage
+from pipeline.models.runs import StageQuerySet
 from pipeline.steps.assignment import Assignment
 
 STARTABLE = (Stage.Status.QUEUED, Stage.Status.RUNNING)  # One that runs and is not in flight lost its driver.
@@ -26,7 +28,7 @@ def start_ready_stages(run: Run, lease: UUID, in_flight: Collection[int], servic
         moves.stop(run, Run.Status.FAILED, halt=Halt.CRASHES, message=message)
         return []
     while True:
-        unfinished = list(run.stages.unfinished()) or _epilogue(run)
+        unfinished = _unfinished(run.pk) or _epilogue(run)
         ready = _ready(run, unfinished, in_flight)
         if not [stage for stage in ready if _passed_over(run, stage)]:
             break
@@ -39,12 +41,18 @@ def start_ready_stages(run: Run, lease: UUID, in_flight: Collection[int], servic
     return [_start(run, stage, lease, services) for stage in ready]
 
 
+@prepared
+def _unfinished(run_id: int) -> StageQuerySet:
+    return Stage.objects.filter(run=run_id).unfinished()
+
+
 def _epilogue(run: Run) -> list[Stage]:
     """Once for each version of the result. It is no stage of the flow's own, so no pause comes before it."""
     step = run.plan.epilogue
     if not step or run.offline or run.stop_as == Run.Status.CANCELLED or not (result := run.deliverable()):
         return []
-    if run.stages.filter(step=step.name, started_at__gte=result.created_at).exists():
+    starts = (visit.started_at for visit in moves.visits_to(run.pk, step=step.name))
+    if any(start and start >= result.created_at for start in starts):
         return []
     if run.stop_as:
         run.stop_as = ""

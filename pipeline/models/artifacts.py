@@ -3,8 +3,9 @@ from typing import Any
 
 from django.conf import settings
 from django.db import models
-from django.db.models import Exists, Max, OuterRef, Q
+from django.db.models import Exists, OuterRef, Q
 
+from memory.prepared import prepared_values
 from pipeline.models.base import Record
 from pipeline.models.runs import Project, Stage
 
@@ -23,7 +24,7 @@ class ArtifactQuerySet(models.QuerySet["Artifact"]):
         return self.filter(~Exists(later))
 
     def add_version(self, project_id: int, name: str, text: str, **maker: Any) -> "Artifact":
-        latest = self.filter(project_id=project_id, name=name).aggregate(latest=Max("version"))["latest"] or 0
+        latest = sum(version for (version,) in _last_version(project_id, name=name))
         text = text.replace("\0", "")  # PostgreSQL cannot store it, and no reader can see it.
         return self.create(project_id=project_id, name=name, version=latest + 1, text=text, **maker)
 
@@ -52,6 +53,11 @@ class Artifact(Record):
 
     def __str__(self) -> str:
         return f"{self.name} v{self.version}"
+
+
+@prepared_values
+def _last_version(project_id: int, *, name: str) -> models.QuerySet[Artifact, tuple[int]]:
+    return Artifact.objects.filter(project=project_id, name=name).order_by("-version").values_list("version")[:1]
 
 
 class Review(Record):

@@ -3,6 +3,7 @@
 from django.conf import settings
 from django.db import models
 
+from memory.prepared import prepared
 from pipeline.flows.configuration import Config
 from pipeline.flows.program import ResearchProgram
 from pipeline.models.base import Record
@@ -41,7 +42,12 @@ class Program(SettingsVersion):
 class Configuration(SettingsVersion):
     @classmethod
     def current(cls) -> Config:
-        return Config.model_validate(cls.objects.values_list("data", flat=True).last() or {})
+        return Config.model_validate(next((version.data for version in _last_configuration()), {}))
+
+
+@prepared
+def _last_configuration() -> models.QuerySet[Configuration]:
+    return Configuration.objects.only("data").order_by("-pk")[:1]
 
 
 class Topic(models.Model):
