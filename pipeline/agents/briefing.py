@@ -10,7 +10,7 @@ from memory.recollection import Passage
 from pipeline.llm.messages import UserTurn
 from pipeline.models import Source
 
-_TAGS = "brief|editor_note|sources|source_text|artifact|feedback|topic_note"
+_TAGS = r"brief|editor_note|sources|S\d+|artifact|feedback|topic_note"
 _MARKERS = re.compile(rf"<(?=\s*/?\s*(?:{_TAGS})\b)", re.IGNORECASE)
 
 
@@ -67,7 +67,7 @@ def present_note(note: Passage) -> str:
 
 def present_excerpt(excerpt: Excerpt, *, is_listed: bool = False) -> str:
     details = {} if is_listed else _details(excerpt.source)
-    return marked("source_text", "\n\n".join(excerpt.passages), id=excerpt.source.cite_id, **details)
+    return marked(excerpt.source.cite_id, "\n\n".join(excerpt.passages), **details)
 
 
 def _listing(source: Source) -> str:

@@ -11,7 +11,7 @@ from pipeline.citations.questions import Answer, Derivation, Excerpt, JudgeVerdi
 
 JUDGE_PROMPT = files(__package__).joinpath("judge.md").read_text(encoding="utf-8")
 
-_MARKER = re.compile(r"<(?=\s*/?\s*(?:sources?|claims?)\b)", re.IGNORECASE)
+_MARKER = re.compile(r"<(?=\s*/?\s*(?:[SN]\d+|claims?)\b)", re.IGNORECASE)
 _REFERENCE = re.compile(r"\[?(?:(.+):)?\s*(\d{1,9})\]?")
 
 
@@ -115,10 +115,10 @@ def _shown(batch: Iterable[Question]) -> dict[str, dict[int, str]]:
 
 
 def _source(excerpt: Excerpt, sentences: dict[int, str]) -> str:
-    details = {"id": excerpt.source, "publisher": excerpt.publisher, "published": excerpt.published}
-    attributes = " ".join(f'{name}="{_attribute(value)}"' for name, value in details.items() if value)
+    details = {"publisher": excerpt.publisher, "published": excerpt.published}
+    attributes = "".join(f' {name}="{_attribute(value)}"' for name, value in details.items() if value)
     lines = [f"{number} {_inert(sentences[number])}" for number in sorted(sentences)]
-    return "\n".join([f"<source {attributes}>", *lines, "</source>"])
+    return "\n".join([f"<{excerpt.source}{attributes}>", *lines, f"</{excerpt.source}>"])
 
 
 def _claim(number: int, question: Question, above: str) -> str:

@@ -10,7 +10,7 @@ from pipeline.llm.reasoning import without_reasoning
 from pipeline.llm.schemas import enforceable
 
 CACHE_MARK = {"cache_control": {"type": "ephemeral"}}
-MOST_SHARED_MARKS = 3  # The API allows four, and a tool loop takes one.
+MOST_SHARED_MARKS = 2  # The API allows four. The system prompt takes one, and a tool loop another.
 REJECTS_EFFORT = re.compile(r"claude-(3|haiku-4|sonnet-4-5)")
 STOPS = {
     "end_turn": Stop.END,
@@ -60,7 +60,7 @@ class Message(BaseModel):
 def request_body(request: Request) -> Json:
     body: Json = {"model": request.model_name, "max_tokens": request.max_tokens, "messages": _messages(request)}
     if request.system.strip():
-        body["system"] = request.system
+        body["system"] = _system(request)
     if request.tools:
         body |= {"tools": [tool.model_dump() for tool in request.tools], **CACHE_MARK}
     return body | output_config(request.model_name, request.effort, request.output_schema)
@@ -96,6 +96,12 @@ def read_reply(message: Message, request: Request, body: Json) -> Reply:
         usage=message.billed(body),
         native=assistant_turn(message.content),
     )
+
+
+def _system(request: Request) -> str | list[Json]:
+    """Within what is cached anyway, a mark costs nothing. A later revision, or another run, can read up to it."""
+    is_cached = request.tools or any(isinstance(turn, UserTurn) and turn.shared.strip() for turn in request.turns)
+    return [{"type": "text", "text": request.system, **CACHE_MARK}] if is_cached else request.system
 
 
 def _messages(request: Request) -> list[Json]:

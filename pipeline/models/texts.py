@@ -8,7 +8,7 @@ from typing import Any
 from django.db import models
 
 SHORTEST = 500
-_PART = re.compile(r"(?m)^(?=<(?:source_text|artifact|feedback) )")
+_PART = re.compile(r"(?m)^(?=<(?:S\d+|artifact|feedback)\b)")
 _POINTER = "$texts"
 
 

@@ -1,15 +1,14 @@
 """Which sentences of an edited text the editor wrote. Only those may state a figure on the editor's own authority."""
 
-import re
 from collections.abc import Iterable
 
 from pipeline.citations.links import addresses_in
+from pipeline.citations.prose import without_source_ids
 from pipeline.citations.typos import is_typo
 from pipeline.library.sentences import split_sentences
 from pipeline.steps.paragraphs import Paragraphs
 
 MOST_COMPARISONS = 10_000  # Beyond this, an edit is no mending of typos.
-_CITATION = re.compile(r" ?\[S\d[^\[\]]{0,200}\]")
 
 
 def own_words(new: str, old: str, by_agents: Iterable[str]) -> str:
@@ -29,4 +28,4 @@ def _sentences(text: str) -> list[str]:
 
 
 def _bare(text: str) -> str:
-    return _CITATION.sub("", " ".join(text.split()))
+    return without_source_ids(" ".join(text.split()))

@@ -118,8 +118,8 @@ class Writers:
         paragraphs = paragraphs_in(asked.prompt)
         notes = re.findall(r"(?:paragraph: |- ¶)(\d+)", asked.prompt)
         faulted = sorted({int(number) for number in notes} & set(paragraphs)) or rng.sample(list(paragraphs), POLISHED)
-        if own := re.search(r"Yours are ¶(\d+) to ¶(\d+)", asked.prompt):
-            faulted = [number for number in faulted if int(own[1]) <= number <= int(own[2])]
+        if own := re.findall(r"¶(\d+) to ¶(\d+)", asked.prompt.partition("Yours are ")[2]):
+            faulted = [number for number in faulted if any(int(first) <= number <= int(last) for first, last in own)]
         return {"edits": rewritten(asked, rng, faulted)}
 
     def _verdicts(self, asked, rng, turn):
@@ -211,7 +211,7 @@ def remark(rng):
 def facts_in(text):
     """Only what the prompt shows can be cited."""
     names = ("body", "measure", "went", "figure", "place", "year", "cause")
-    sources = re.findall(r'<source_text id="(S\d+)"[^>]*>\n(.*?)\n</source_text>', text, re.DOTALL)
+    sources = re.findall(r"<(S\d+)\b[^>]*>\n(.*?)\n</\1>", text, re.DOTALL)
     return [
         dict(zip(names, found, strict=True), cite=cite)
         for cite, passages in sources

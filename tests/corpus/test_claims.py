@@ -64,7 +64,7 @@ def spelt(text):
 
 
 def sources_shown(asked):
-    blocks = re.findall(r'<source id="(\S+)"[^>]*>\n(.*?)\n</source>', asked.prompt, re.DOTALL)
+    blocks = re.findall(r"<(S\d+)\b[^>]*>\n(.*?)\n</\1>", asked.prompt, re.DOTALL)
     return {source: dict(re.findall(r"^(\d+) (.*)", text, re.MULTILINE)) for source, text in blocks}
 
 

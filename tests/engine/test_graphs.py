@@ -150,7 +150,7 @@ def test_an_agent_can_search_fetch_and_cite_but_not_choose_an_address(newsroom):
     run = newsroom.run(flow)
 
     _, fetched, refused, passages = newsroom.model.asked["text"][-1].tool_results
-    assert 'id="S1"' in fetched
+    assert "<S1 " in fetched
     assert "Only an address from a search result" in refused
     assert "winter" in passages
     assert "/leak" not in newsroom.web.paths

@@ -28,7 +28,7 @@ def sentence(place, number):
 
 def retold(asked):
     """Each figure that was shown, in other words, with no space anywhere."""
-    blocks = re.findall(r'<source_text id="(S\d+)"[^>]*>\n(.*?)\n</source_text>', asked.prompt, re.DOTALL)
+    blocks = re.findall(r"<(S\d+)\b[^>]*>\n(.*?)\n</\1>", asked.prompt, re.DOTALL)
     found = [
         (cite, *each) for cite, text in blocks for each in re.findall(r"([^\s。]+?)の蓄電池は[^。]*?(\d+)メガ", text)
     ]

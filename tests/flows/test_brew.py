@@ -72,7 +72,7 @@ def test_the_order_the_cellar_and_the_critic_reach_the_refiner_and_a_low_score_s
     assert run.status == Run.Status.COMPLETED
     assert all(words in pouring.system for words in order.values())
     assert "Too vague." in pouring.prompt
-    assert '<source_text id="S1"' in pouring.prompt
+    assert "<S1 " in pouring.prompt
     assert all(asked.system.startswith("<<CELLAR>>") for asked in newsroom.server.asked[:5])
     assert all(name in newsroom.model.asked["Lessons"][0].prompt for name in ("pour.json", "recipe.json"))
 

@@ -67,8 +67,8 @@ def test_the_researcher_searches_the_web_and_the_projects_own_files(newsroom, mo
     run = newsroom.run(FLOW, sources=[memo(0, text="The zeppelin carried the batteries north. " * 30)])
 
     found, grepped, fetched, refused = model.asked["text"][-1].tool_results
-    assert page in found and "zeppelin carried" in grepped and 'id="S2"' in fetched and "localhost" not in refused
-    assert 'id="S2"' in model.asked["writer"][0].prompt
+    assert page in found and "zeppelin carried" in grepped and "<S2 " in fetched and "localhost" not in refused
+    assert "<S2 " in model.asked["writer"][0].prompt
     assert run.status == "completed"
 
 

@@ -51,6 +51,14 @@ def test_what_one_run_learns_the_next_is_given(newsroom, write):
     assert "Tidal power is steady." in writer.prompt and "Tidal power is steady." not in writer.system
 
 
+def test_source_ids_are_kept_from_the_extractor_since_they_mean_nothing_in_another_project(newsroom, write):
+    newsroom.model.usual["text"] = "# Tides\n\nThe tide turns [S1, S2]. It turns again [S1].\n"
+
+    write(sources=[memo(0), memo(1)])
+
+    assert "The tide turns. It turns again." in newsroom.model.asked["Lessons"][0].prompt
+
+
 def test_one_persons_memory_never_reaches_anothers_run(newsroom, write):
     editor, colleague = person("editor"), person("editor", "colleague")
     newsroom.model.script("Lessons", [lessons("The secret is tidal.", summary="A secret about tidal power.")])

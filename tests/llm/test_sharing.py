@@ -10,7 +10,7 @@ from pipeline.llm import limiter, prefixes
 from pipeline.llm.errors import ModelError
 from pipeline.llm.messages import UserTurn
 from pipeline.threads import in_background, side_by_side
-from tests.llm.clients import request, serving
+from tests.llm.clients import LOOK_UP, request, serving
 from tests.support.loopback import Response
 from tests.support.model_server import api_error
 
@@ -66,6 +66,22 @@ def test_sections_write_their_shared_prefix_once_and_then_read_it():
     readers = [reply for reply in replies if reply.usage.cache_read_tokens == writer.usage.cache_write_tokens]
     assert len(readers) == 4
     assert all(reader.cost_usd < writer.cost_usd / 5 for reader in readers)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "is_read"),
+    [
+        ({"shared": "One draft."}, {"shared": "The next draft."}, True),
+        ({"text": "One brief.", "tools": (LOOK_UP,)}, {"text": "Another.", "tools": (LOOK_UP,)}, True),
+        ({"text": "One brief."}, {"text": "Another."}, False),
+    ],
+)
+def test_a_system_prompt_that_was_cached_anyway_serves_a_call_on_other_material(first, second, is_read):
+    with serving(lambda asked: "Done.") as (client, _):
+        replies = [client.send(request(**each).model_copy(update={"system": SOURCES})) for each in (first, second)]
+
+    assert bool(replies[0].usage.cache_write_tokens) == is_read
+    assert bool(replies[1].usage.cache_read_tokens) == is_read
 
 
 def test_the_others_go_as_soon_as_the_first_reply_begins(monkeypatch):

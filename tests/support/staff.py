@@ -26,7 +26,7 @@ def role_of(asked):
 
 
 def shown_sentences(asked):
-    blocks = re.findall(r'<source_text id="(S\d+)"[^>]*>\n(.*?)\n</source_text>', asked.prompt, re.DOTALL)
+    blocks = re.findall(r"<(S\d+)\b[^>]*>\n(.*?)\n</\1>", asked.prompt, re.DOTALL)
     found = ((cite, re.findall(r"[A-Z][^.\n]{60,}\.(?=\s|$)", text)) for cite, text in blocks)
     retold = (f"{in_own_words(sentence[:-1])} [{cite}]." for cite, sentences in found for sentence in sentences)
     return list(dict.fromkeys(retold))
@@ -95,7 +95,7 @@ def verdicts(asked, verdict=lambda claim: "supported"):
     """Points at the shown sentence that is most like each claim, and by default believes it whatever it says."""
     shown = {
         source: {at: words_in(sentence) for at, sentence in re.findall(r"^(\d+) (.*)", text, re.MULTILINE)}
-        for source, text in re.findall(r'<source id="(\S+)"[^>]*>\n(.*?)\n</source>', asked.prompt, re.DOTALL)
+        for source, text in re.findall(r"<([SN]\d+)\b[^>]*>\n(.*?)\n</\1>", asked.prompt, re.DOTALL)
     }
     answers = []
     for number, cites, claim in claims_in(asked):

@@ -11,6 +11,7 @@ from memory.edits import Edit
 from memory.prompts import cellar_line
 from pipeline.agents.agent import Task
 from pipeline.agents.briefing import Briefing
+from pipeline.citations.prose import without_source_ids
 from pipeline.steps.assignment import Assignment
 from pipeline.values import StrictValue
 
@@ -46,7 +47,7 @@ class CondensedNote(StrictValue):
 
 def extract(assignment: Assignment) -> Lessons:
     topics = dict.fromkeys(passage.title for passage in assignment.memory.topics)
-    work = {artifact.name: opening(artifact.text, _LONGEST_INPUT) for artifact in assignment.inputs}
+    work = {each.name: opening(without_source_ids(each.text), _LONGEST_INPUT) for each in assignment.inputs}
     known = _cellar(assignment) | ({"existing topics": "\n".join(topics)} if topics else {})
     briefing = Briefing(assignment.brief, assignment.editor_notes, artifacts=work | known)
     return _ask(assignment, "extract", briefing, Lessons)

@@ -86,5 +86,5 @@ class FileTools:
 
     def _marked(self, name: str, text: str, **attributes: str) -> str:
         if name in self._titles:
-            return marked("source_text", text, id=name, **attributes)
+            return marked(name, text, **attributes)
         return marked("artifact", text, name=name, **attributes)

@@ -1,6 +1,6 @@
 """An agent's edits to the numbered paragraphs of a text, and what code holds them to."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -59,7 +59,7 @@ class EditableText:
         *,
         schema: Json | None = None,
         tools: Sequence[AgentTool] = (),
-        own: range | None = None,
+        own: Container[int] | None = None,
     ) -> Any:
         def check(data: Any) -> None:
             self.paragraphs.check(edits := self.allowed(data, own))
@@ -80,7 +80,7 @@ class EditableText:
         task = Task(self._task, briefing, schema or Edits.model_json_schema(), check, tools, 16_000, hints=hints)
         return self._assignment.ask(task, self._prompt).data
 
-    def allowed(self, data: Any, own: range | None = None) -> list[Edit]:
+    def allowed(self, data: Any, own: Container[int] | None = None) -> list[Edit]:
         edits = [Edit(**each) for each in data["edits"] if own is None or each["paragraph"] in own]
         return [edit for edit in edits if edit.action == "insert_after" or edit.paragraph not in self._locked]
 

@@ -23,7 +23,7 @@ from pipeline.wording import counted
 MOST_POINTS = 20
 WORDS_A_PARAGRAPH = 400  # Of evidence, for each one that was faulted.
 YOUR_SHARE = (
-    "Colleagues are mending the other parts at this moment, from the same feedback. Yours are ¶{first} to ¶{last}: "
+    "Colleagues are mending the other parts at this moment, from the same feedback. Yours are {share}: "
     "give edits for those alone. Where a point spans parts, do the part of it that falls in yours."
 )
 
@@ -98,7 +98,7 @@ def revise_by_sections(assignment: Assignment, draft: Artifact) -> Edited:
             queries = [sentence for number in share.faulted for sentence in split_sentences(texts[number - 1])]
             wanted = WORDS_A_PARAGRAPH * len(share.faulted)
             evidence = excerpts(assignment.sources, queries, min(words, wanted), broad=False)
-            told = YOUR_SHARE.format(first=share.paragraphs[0], last=share.paragraphs[-1])
+            told = YOUR_SHARE.format(share=share)
             return editable.ask(replace(common, own_excerpts=evidence, instruction=told), own=share.paragraphs)
 
         return editable.allowed(

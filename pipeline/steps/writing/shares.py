@@ -17,8 +17,13 @@ _OF_THE_WHOLE = re.compile(r"^\W*paragraph: null", re.MULTILINE)
 
 @dataclass(frozen=True)
 class Share:
-    paragraphs: range
+    paragraphs: Sequence[int]
     faulted: Sequence[int]
+
+    def __str__(self) -> str:
+        starts = [number for number in self.paragraphs if number - 1 not in self.paragraphs]
+        ends = [number for number in self.paragraphs if number + 1 not in self.paragraphs]
+        return " and ".join(f"¶{start} to ¶{end}" for start, end in zip(starts, ends, strict=True))
 
 
 def shares_of(paragraphs: Paragraphs, feedback: Sequence[Feedback]) -> list[Share]:
@@ -36,20 +41,19 @@ def shares_of(paragraphs: Paragraphs, feedback: Sequence[Feedback]) -> list[Shar
 
 
 def _merged(shares: list[Share], words: Sequence[int]) -> list[Share]:
-    """Each agent is paid to read the whole draft, so neighbours with little to write go to one."""
+    """Each agent is paid to read the whole draft, so shares with little to write go to one."""
 
-    def to_write(*some: Share) -> int:
-        return sum(words[number - 1] for share in some for number in share.faulted)
+    def to_write(share: Share) -> int:
+        return sum(words[number - 1] for number in share.faulted)
 
     most = max([WORDS_WORTH_A_CALL, *map(to_write, shares)])
     while len(shares) > 2:
-        at = min(range(len(shares) - 1), key=lambda at: to_write(*shares[at : at + 2]))
-        first, second = shares[at : at + 2]
-        if len(shares) <= MOST_SHARES and to_write(first, second) > most:
+        first, second, *others = sorted(shares, key=to_write)
+        both = Share(sorted([*first.paragraphs, *second.paragraphs]), sorted([*first.faulted, *second.faulted]))
+        if len(shares) <= MOST_SHARES and to_write(both) > most:
             break
-        both = Share(range(first.paragraphs.start, second.paragraphs.stop), [*first.faulted, *second.faulted])
-        shares = [*shares[:at], both, *shares[at + 2 :]]
-    return shares
+        shares = [both, *others]
+    return sorted(shares, key=lambda share: share.paragraphs[0])
 
 
 def _halved(share: Share) -> list[Share]:
@@ -58,9 +62,7 @@ def _halved(share: Share) -> list[Share]:
     if len(share.faulted) <= 2 or not gaps:
         return [share]
     at = min(gaps, key=lambda at: abs(2 * at - len(share.faulted)))
-    border, whole = share.faulted[at], share.paragraphs
-    first, second = (
-        Share(range(whole.start, border), share.faulted[:at]),
-        Share(range(border, whole.stop), share.faulted[at:]),
-    )
+    border = share.paragraphs.index(share.faulted[at])
+    first = Share(share.paragraphs[:border], share.faulted[:at])
+    second = Share(share.paragraphs[border:], share.faulted[at:])
     return [*_halved(first), *_halved(second)]
