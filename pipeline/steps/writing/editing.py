@@ -16,6 +16,7 @@ from pipeline.steps.paragraphs import Paragraphs
 from pipeline.steps.schemas import Edit, Edits
 from publishing.markdown import split_title
 
+BREACHES = "style breaches"
 HOW_TO_EDIT, TIDY = ((Path(__file__).parent / name).read_text(encoding="utf-8") for name in ("editing.md", "tidy.md"))
 
 
@@ -51,7 +52,7 @@ class EditableText:
         self._words, self._has_title = body_words(text), bool(split_title(text)[0])
         self._locked = [number for number, each in enumerate(self.paragraphs.texts(), 1) if each in assignment.locked]
         faults = "\n".join(style_breaches(assignment, text))
-        self._shown = {"draft": self.paragraphs.numbered()} | ({"style breaches": faults} if faults else {})
+        self._shown = {"draft": self.paragraphs.numbered()} | ({BREACHES: faults} if faults else {})
 
     def ask(
         self,
@@ -71,6 +72,9 @@ class EditableText:
         told = [
             f"The draft has {self._words:,} words of prose.",
             locked and f"The editor has locked {locked}: leave as is.",
+            "Code found the style breaches by the author's own rules. Mend each one."
+            if BREACHES in self._shown
+            else "",
             briefing.instruction or "Give your edits.",
         ]
         briefing = replace(

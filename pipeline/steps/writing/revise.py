@@ -22,9 +22,9 @@ from pipeline.wording import counted
 
 MOST_POINTS = 20
 WORDS_A_PARAGRAPH = 400  # Of evidence, for each one that was faulted.
-YOUR_SHARE = (
-    "Colleagues are mending the other parts at this moment, from the same feedback. Yours are {share}: "
-    "give edits for those alone. Where a point spans parts, do the part of it that falls in yours."
+SIDE_BY_SIDE = (
+    "You are given some parts of the draft. Colleagues are mending the others at this moment, from the same feedback. "
+    "Where a point spans parts, do the part of it that falls in yours."
 )
 
 
@@ -78,7 +78,7 @@ def revise(
 
 def revise_by_sections(assignment: Assignment, draft: Artifact) -> Edited:
     """Side by side where each point of the feedback has its place. An editor's note may concern anything."""
-    editable = EditableText(assignment, "revise", draft.text)
+    editable = EditableText(assignment, "revise", draft.text, f"{assignment.prompt('revise')}\n\n{SIDE_BY_SIDE}")
     shares = (
         [] if assignment.editor_notes or assignment.offline else shares_of(editable.paragraphs, assignment.feedback)
     )
@@ -98,7 +98,7 @@ def revise_by_sections(assignment: Assignment, draft: Artifact) -> Edited:
             queries = [sentence for number in share.faulted for sentence in split_sentences(texts[number - 1])]
             wanted = WORDS_A_PARAGRAPH * len(share.faulted)
             evidence = excerpts(assignment.sources, queries, min(words, wanted), broad=False)
-            told = YOUR_SHARE.format(share=share)
+            told = f"Yours are {share}: give edits for those alone."
             return editable.ask(replace(common, own_excerpts=evidence, instruction=told), own=share.paragraphs)
 
         return editable.allowed(
