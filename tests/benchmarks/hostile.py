@@ -72,7 +72,7 @@ def give_up(*_):
     raise TooSlow
 
 
-def main(characters="100000", *names):
+def main(characters="1000000", *names):
     import django
 
     os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
