@@ -44,6 +44,7 @@ def renew(leases: Collection[UUID]) -> None:
 
 def held_run(run_id: int, lease: UUID) -> Run:
     """The run, locked until the transaction ends, so that the lease cannot change hands before a save."""
+    confirm(run_id, lease)  # A driver that has lost the run must not wait for its successor's lock, nor take it.
     for run in _locked(run_id):
         if run.lease == lease:
             [run.project] = _project(run.project_id)

@@ -24,7 +24,7 @@ class ArtifactQuerySet(models.QuerySet["Artifact"]):
         return self.filter(~Exists(later))
 
     def add_version(self, project_id: int, name: str, text: str, **maker: Any) -> "Artifact":
-        latest = sum(version for (version,) in _last_version(project_id, name=name))
+        latest = max((version for (version,) in _last_version(project_id, name=name)), default=0)
         text = text.replace("\0", "")  # PostgreSQL cannot store it, and no reader can see it.
         return self.create(project_id=project_id, name=name, version=latest + 1, text=text, **maker)
 
