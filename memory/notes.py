@@ -3,11 +3,14 @@
 from collections.abc import Sequence
 from typing import Any
 
+from django.db.models import QuerySet
+
 from memory import index
 from memory.budget import pieces
 from memory.errors import BadMemory
 from memory.index import Item, Shelf
 from memory.models import MAX_NOTE, MAX_TITLE, Note, NoteVersion, Piece, Status
+from memory.prepared import prepared
 from memory.wording import key_of, known_kind, one_line, storable
 
 PIECE_TOKENS = 250
@@ -27,7 +30,12 @@ def add(notes: Sequence[Note], change: str, *, author_id: int | None = None, ori
 
 
 def twin_of(note: Note) -> Note | None:
-    return Note.objects.filter(key=note.key, owner=note.owner_id).exclude(pk=note.pk or 0).first()
+    return next((other for other in _under_key(note.key, note.owner_id) if other.pk != note.pk), None)
+
+
+@prepared
+def _under_key(key: str, owner_id: int | None) -> QuerySet[Note]:
+    return Note.objects.filter(key=key, owner=owner_id).order_by("pk")
 
 
 def revise(note: Note, change: str, *, author_id: int | None = None, origin: str = "", **changes: Any) -> Note:

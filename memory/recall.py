@@ -44,7 +44,7 @@ def search_topics(query: str, *, owner_id: int, tokens: int) -> list[Passage]:
     if not tokens:
         return []
     best = index.search(index.Shelf.TOPICS, query, owner_id=owner_id, limit=tokens // _SHORT_PIECE + 1)
-    rows = Piece.objects.filter(pk__in=best).values_list("pk", "note_id", "note__title", "text")
+    rows = _pieces(*best) if best else []
     chosen: dict[tuple[int, str], dict[int, str]] = {}
     for pk, note_id, title, text in sorted(rows, key=lambda row: best.index(row[0])):
         room = tokens - tokens_in(title) - 1
@@ -57,6 +57,11 @@ def search_topics(query: str, *, owner_id: int, tokens: int) -> list[Passage]:
         )
         for (note_id, title), parts in chosen.items()
     ]
+
+
+@prepared_values
+def _pieces(*ids: int) -> QuerySet[Piece, Any]:
+    return Piece.objects.filter(pk__in=ids).values_list("pk", "note_id", "note__title", "text")
 
 
 def _cellar(about: str, owner_id: int, tokens: int) -> list[_Row]:

@@ -4,9 +4,12 @@ import re
 from dataclasses import dataclass
 from datetime import date
 
+from django.db.models import QuerySet
+
 from memory import index, notes
 from memory.budget import tokens_in
 from memory.models import MAX_NOTE, MAX_TITLE, Note, Status
+from memory.prepared import prepared
 from memory.provenance import project_of, project_origin
 from memory.wording import one_line, storable
 
@@ -76,9 +79,16 @@ def approve(note: Note, author_id: int) -> Note:
 
 def _note_on(subject: str, owner_id: int | None, project_id: int) -> Note:
     """The note that a project's summary belongs in, which may be one that is not stored yet."""
-    own = Note.objects.filter(owner=owner_id, versions__origin=project_origin(project_id))
     blank = notes.new_note(Note.Kind.TOPIC, subject, "", owner_id=owner_id)
-    return own.exclude(title__endswith=f"(project {project_id})").first() or notes.twin_of(blank) or blank
+    for note in _written_by(project_origin(project_id), owner_id):
+        if not note.title.endswith(f"(project {project_id})"):
+            return note
+    return notes.twin_of(blank) or blank
+
+
+@prepared
+def _written_by(origin: str, owner_id: int | None) -> QuerySet[Note]:
+    return Note.objects.filter(owner=owner_id, versions__origin=origin).order_by("pk")
 
 
 def _with_section(text: str, section: str, project_id: int) -> str:

@@ -31,14 +31,9 @@ MAX_BRACKETS_IN_ALL = 20_000
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 
 
-@lru_cache(maxsize=8)
 def parse(text: str, *, math: bool = False) -> SyntaxTreeNode:
     """A step reads one text several times over, so the tree is shared, and must not be changed."""
-    if text.count("\n") > MAX_LINES:
-        raise BadArticle(f"The text has over {MAX_LINES:,} lines. Divide it.")
-    tokens = _parser(math).parse(text.removeprefix("\ufeff"))
-    _refuse_deep_nesting(tokens)
-    return SyntaxTreeNode(tokens)
+    return _tree(text, math)  # A cache here would take `math=False` and its omission for different calls.
 
 
 def plain_text(node: SyntaxTreeNode, *, citations: bool = False) -> str:
@@ -64,6 +59,15 @@ def without_block(text: str, block: SyntaxTreeNode) -> str:
     lines = lines_of(text)
     before, after = "".join(lines[:start]), "".join(lines[end:])
     return (before if before.strip("\ufeff \t\r\n") else "") + after
+
+
+@lru_cache(maxsize=8)
+def _tree(text: str, math: bool) -> SyntaxTreeNode:
+    if text.count("\n") > MAX_LINES:
+        raise BadArticle(f"The text has over {MAX_LINES:,} lines. Divide it.")
+    tokens = _parser(math).parse(text.removeprefix("\ufeff"))
+    _refuse_deep_nesting(tokens)
+    return SyntaxTreeNode(tokens)
 
 
 @cache

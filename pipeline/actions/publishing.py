@@ -143,13 +143,13 @@ def _text_to_publish(run: Run, artifact_id: int | None, as_markdown: str, by: Us
     if not chosen:
         raise (BadInput if versions else InvalidTransition)(f"Run {run.pk} has no such draft to publish.")
     if not chosen.name.endswith(".json"):
-        newest = run.project.artifacts.newest([chosen.name])
+        newest = run.project.newest([chosen.name])
         return (
             chosen
             if chosen == newest
             else Artifact.objects.add_version(run.project_id, chosen.name, chosen.text, author=by)
         )
-    page = run.project.artifacts.newest([as_markdown])
+    page = run.project.newest([as_markdown])
     if page and page.pk > chosen.pk and artifact_id is None:  # It was made from this version, and may have been edited.
         return page
     text = readable(chosen.name, chosen.text, run.project.title)

@@ -40,7 +40,7 @@ def run_of_post(post_id: int) -> Run | None:
 
 
 def newest_version(run: Run, name: str) -> Artifact:
-    if not (current := run.project.artifacts.newest([name])):
+    if not (current := run.project.newest([name])):
         names = run.project.artifacts.current().order_by("pk").values_list("name", flat=True)
         raise NotFound(f"Run {run.pk} has no artifact '{name}'. {suggestion(name, names)}")
     return current

@@ -8,7 +8,7 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Iterable
 from datetime import timedelta
 
-from django.db.models import F
+from django.db import connection
 
 from pipeline.llm.errors import ModelError
 from pipeline.llm.messages import Json, Usage
@@ -88,8 +88,10 @@ def _save(call: Call, texts: list[Text]) -> None:
     call.pk, call._state.adding = None, True  # An outage may have undone an earlier try.
     call.save()
     if call.tokens or call.cost_usd:
-        Stage.objects.filter(pk=call.stage_id).update(
-            tokens=F("tokens") + call.tokens,
-            unpriced_tokens=F("unpriced_tokens") + (call.tokens if call.cost_usd is None else 0),
-            cost_usd=F("cost_usd") + (call.cost_usd or 0),
-        )
+        with connection.cursor() as cursor:  # The ORM takes longer to write this than to store the call.
+            cursor.execute(
+                """UPDATE pipeline_stage
+                SET tokens = tokens + %s, unpriced_tokens = unpriced_tokens + %s, cost_usd = cost_usd + %s
+                WHERE id = %s""",
+                [call.tokens, call.tokens if call.cost_usd is None else 0, call.cost_usd or 0.0, call.stage_id],
+            )

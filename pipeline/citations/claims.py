@@ -50,9 +50,13 @@ def find_claims(markdown: str, *, math: bool = False) -> list[Claim]:
     return [piece for piece in read_pieces(markdown, math=math) if piece.is_claim]
 
 
-@lru_cache(maxsize=16)
 def read_pieces(markdown: str, *, math: bool = False) -> Sequence[Claim]:
     """Everything published but code: the claims, and headings, captions and references too."""
+    return _pieces(markdown, math)
+
+
+@lru_cache(maxsize=16)
+def _pieces(markdown: str, math: bool) -> Sequence[Claim]:
     tree = parse(markdown, math=math)
     return tuple(_Reader(References(tree)).blocks(tree.children, "prose"))
 

@@ -13,6 +13,7 @@ from uuid import UUID
 from django.conf import settings
 from django.db import Error, connection, transaction
 
+from memory.prepared import prepared
 from pipeline import logs
 from pipeline.agents.services import Services
 from pipeline.engine import leases
@@ -22,6 +23,7 @@ from pipeline.engine.suspects import SUSPECT_AT, admitted
 from pipeline.errors import PensieveError
 from pipeline.models import Run
 from pipeline.models.connections import RETRY_SECONDS, ahead_of_the_queue, in_transaction, is_outage
+from pipeline.models.runs import RunQuerySet
 from pipeline.steps.assignment import Assignment, Outcome
 from pipeline.steps.kinds import perform
 from pipeline.threads import in_background
@@ -106,11 +108,17 @@ def any_run_under_way() -> bool:
 @in_transaction
 def _claimable(limit: int, own: set[UUID]) -> list[int]:
     """A lease of this driver's own that ended during an outage is still good, until another takes it."""
-    found = Run.objects.claimable().order_by("crashes", "pk").values_list("pk", "lease", "crashes")[:limit]
-    waiting = [(run_id, crashes + bool(lease)) for run_id, lease, crashes in found if lease not in own]
-    has_suspects = any(crashes >= SUSPECT_AT for _, crashes in waiting)
-    held = Run.objects.filter(lease__in=own if has_suspects else (), crashes__gte=SUSPECT_AT)
+    found = _free(limit=limit) if limit else []
+    waiting = [(run.pk, run.crashes + bool(run.lease)) for run in found if run.lease not in own]
+    if all(crashes < SUSPECT_AT for _, crashes in waiting):
+        return admitted(waiting, [])
+    held = Run.objects.filter(lease__in=own, crashes__gte=SUSPECT_AT)
     return admitted(waiting, list(held.values_list("crashes", flat=True)))
+
+
+@prepared
+def _free(*, limit: int) -> RunQuerySet:
+    return Run.objects.claimable().order_by("crashes", "pk").only("lease", "crashes")[:limit]
 
 
 def _next_results(

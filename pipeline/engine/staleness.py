@@ -31,7 +31,7 @@ def unmet_checks(run: Run, step: str) -> list[str]:
 
 
 def _stands(run: Run, check: Step) -> bool:
-    visit, text = run.stages.filter(step=check.name).last(), run.project.artifacts.newest(check.reads[0].names)
+    visit, text = run.stages.filter(step=check.name).last(), run.project.newest(check.reads[0].names)
     if not (visit and text) or visit.status != Stage.Status.DONE or visit.inputs.get("artifacts", [])[:1] != [text.pk]:
         return False
     return visit.verdict == Stage.Verdict.PASS or bool(visit.approved_by_id and not check.approval)

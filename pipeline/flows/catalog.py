@@ -21,7 +21,8 @@ SUFFIXES = (".at", ".yaml", ".yml")
 MAX_FILES = 300
 
 
-def builtin_paths() -> dict[str, Path]:
+@cache
+def builtin_paths() -> Mapping[str, Path]:
     return {path.parent.name.replace("_", "-"): path for path in sorted(BUILTIN.glob("*/flow.*"))}
 
 

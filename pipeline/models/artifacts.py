@@ -1,4 +1,3 @@
-from collections.abc import Iterable
 from typing import Any
 
 from django.conf import settings
@@ -11,11 +10,6 @@ from pipeline.models.runs import Project, Stage
 
 
 class ArtifactQuerySet(models.QuerySet["Artifact"]):
-    def newest(self, names: Iterable[str]) -> "Artifact | None":
-        """The latest version under the first of these names that has one."""
-        found = (self.filter(name=name).order_by("-version").first() for name in names)
-        return next(filter(None, found), None)
-
     def current(self) -> "ArtifactQuerySet":
         """The latest version under each name."""
         later = Artifact.objects.filter(
@@ -24,7 +18,7 @@ class ArtifactQuerySet(models.QuerySet["Artifact"]):
         return self.filter(~Exists(later))
 
     def add_version(self, project_id: int, name: str, text: str, **maker: Any) -> "Artifact":
-        latest = max((version for (version,) in _last_version(project_id, name=name)), default=0)
+        latest = max((version for (version,) in _last_version(project_id, name)), default=0)
         text = text.replace("\0", "")  # PostgreSQL cannot store it, and no reader can see it.
         return self.create(project_id=project_id, name=name, version=latest + 1, text=text, **maker)
 
@@ -56,7 +50,7 @@ class Artifact(Record):
 
 
 @prepared_values
-def _last_version(project_id: int, *, name: str) -> models.QuerySet[Artifact, tuple[int]]:
+def _last_version(project_id: int, name: str) -> models.QuerySet[Artifact, tuple[int]]:
     return Artifact.objects.filter(project=project_id, name=name).order_by("-version").values_list("version")[:1]
 
 

@@ -1,3 +1,4 @@
+from collections.abc import Iterable
 from datetime import timedelta
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Self
@@ -7,6 +8,7 @@ from django.db import models
 from django.db.models import Q
 from django.db.models.functions import Now
 
+from memory.prepared import prepared
 from pipeline.flows.flow import EPILOGUE, Flow, PauseMode
 from pipeline.flows.routing import Halt
 
@@ -37,6 +39,19 @@ class Project(models.Model):
     @staticmethod
     def title_for(brief: str) -> str:
         return brief.strip().partition("\n")[0].lstrip("# ").strip()[:200]
+
+    def newest(self, names: Iterable[str]) -> "Artifact | None":
+        """The latest version under the first of these names that has one."""
+        for name in names:
+            for artifact in _latest_version(self.pk, name):
+                artifact.project = self
+                return artifact
+        return None
+
+
+@prepared
+def _latest_version(project_id: int, name: str) -> "models.QuerySet[Artifact]":
+    return Project(pk=project_id).artifacts.filter(name=name).order_by("-version")[:1]
 
 
 class RunQuerySet(models.QuerySet["Run"]):
@@ -151,7 +166,7 @@ class Run(models.Model):
         return self.stages.exclude(step=EPILOGUE)
 
     def deliverable(self) -> "Artifact | None":
-        return self.project.artifacts.newest(self.plan.deliverable.names)
+        return self.project.newest(self.plan.deliverable.names)
 
 
 class StageQuerySet(models.QuerySet["Stage"]):

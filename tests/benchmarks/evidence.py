@@ -38,7 +38,7 @@ def milliseconds(work, *, cold=True, trials=3):
     def trial():
         if cold:
             forget_rendered_texts()
-            for cached in (claims.read_pieces, mending._prose, sources._snapshot):
+            for cached in (claims._pieces, mending._prose, sources._snapshot):
                 cached.cache_clear()
         started = time.process_time()
         assert getattr(work(), "status_code", 200) < 400

@@ -64,7 +64,7 @@ class View:
 
     @property
     def text(self):
-        return self.run.project.artifacts.newest([self.name]).text
+        return self.run.project.newest([self.name]).text
 
     def panel(self, words, page="evidence_claim"):
         number = re.search(rf'<mark [^>]*data-claim="(\d+)">[^<]*{words}', self.page)[1]

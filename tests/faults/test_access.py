@@ -163,7 +163,7 @@ def test_no_query_or_address_carries_a_private_source(newsroom):
 
     assert [asked.search_query for asked in newsroom.model.asked["search"]] == ["battery storage"]
     assert "/collect" not in newsroom.web.paths
-    assert "were not sent to the web" in run.project.artifacts.newest(["audit.md"]).text
+    assert "were not sent to the web" in run.project.newest(["audit.md"]).text
 
 
 def test_a_source_cannot_approve_a_draft_or_move_a_gate(newsroom):

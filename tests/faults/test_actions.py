@@ -109,7 +109,7 @@ class Editor:
             ("hold", partial(publishing.publish_run, run.pk, hold=True), 0.5),
             ("force and hold", partial(overrides.force_publish, run.pk, reason="Now.", hold=True), 0.3),
         ]
-        if text := run.project.artifacts.newest(["post.md", *run.plan.deliverable.names]):
+        if text := run.project.newest(["post.md", *run.plan.deliverable.names]):
             words = self.dice.choice([f"It saved {self.dice.randrange(900, 999)} lives [S1].", "I am convinced."])
             edited = f"{text.text}\n{words}\n"
             actions += [
@@ -164,7 +164,7 @@ class Editor:
         asked = run.events.filter(kind__in=(Event.Kind.PUBLICATION_ASKED, Event.Kind.PUBLICATION_FORCED)).last()
         is_forced = run.publisher_id and asked.kind == Event.Kind.PUBLICATION_FORCED and asked.subject == str(text)
         self.expect(has_passed or is_forced, f"{text} was published without its audit")
-        self.expect(text == run.project.artifacts.newest([text.name]), f"{text} was published after an edit")
+        self.expect(text == run.project.newest([text.name]), f"{text} was published after an edit")
         return releasing.save_version(article, site, key=key)
 
 

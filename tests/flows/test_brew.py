@@ -32,7 +32,7 @@ STRATEGY = {
 
 
 def keys_of(run, name):
-    return " ".join(json.loads(run.project.artifacts.newest([name]).text))
+    return " ".join(json.loads(run.project.newest([name]).text))
 
 
 @pytest.mark.parametrize("offline", [False, True])

@@ -61,7 +61,7 @@ def read_by(run, step):
 
 
 def text_of(run, name):
-    return run.project.artifacts.newest([name]).text
+    return run.project.newest([name]).text
 
 
 def test_ten_stages_each_read_their_inputs_and_leave_their_file(newsroom):

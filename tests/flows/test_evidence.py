@@ -89,7 +89,7 @@ def test_with_the_web_off_not_even_a_persons_link_is_fetched(newsroom):
 def test_borrowed_wording_is_reported_so_that_it_can_be_mended(newsroom):
     run = written_by_a_model(newsroom, f"{facts(0)[0][:-1]} [S1].", sources=[memo(0)])
 
-    report = run.project.artifacts.newest(["audit.md"]).text
+    report = run.project.newest(["audit.md"]).text
     assert run.status == Run.Status.NEEDS_EDITOR
     assert report.startswith("1 of 1 claim supported (100%); 1 in a source's words")
     assert f"- ¶1, borrowed: {facts(0)[0]}\n  - “{facts(0)[0][:-1]}” is S1's own wording." in report
@@ -153,7 +153,7 @@ def test_the_fact_check_finds_what_would_carry_or_contradicts_a_claim(newsroom):
     assert [(lead.title, lead.carries) for lead in carried.leads] == [(report_title(1), True)]
     assert (report_title(2), False) in [(lead.title, lead.carries) for lead in contradicted.leads]
     assert run.project.sources.get(number=int(carried.leads[0].source[1:])).url.endswith("/report-1")
-    assert f"would carry it: {facts(1)[0]}" in run.project.artifacts.newest(["audit.md"]).text
+    assert f"would carry it: {facts(1)[0]}" in run.project.newest(["audit.md"]).text
 
     asked = len(newsroom.server.asked)
     again = newsroom.drive(retry_stage(run.pk, by=operator()))
@@ -164,7 +164,7 @@ def test_with_no_search_the_fact_check_looks_in_the_projects_sources_and_says_so
     run = written_by_a_model(newsroom, told(1, 0), find_sources=True, sources=[memo(0), memo(1)], web=False)
 
     assert [lead.source for lead in claims(run)[0].leads] == ["S2"]
-    assert "only in the project's sources, with no search" in run.project.artifacts.newest(["audit.md"]).text
+    assert "only in the project's sources, with no search" in run.project.newest(["audit.md"]).text
 
 
 def test_an_essay_passes_a_check_even_before_a_judge_that_supports_everything(newsroom):

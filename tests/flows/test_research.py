@@ -68,7 +68,7 @@ def test_copies_walls_and_missing_pages_are_not_sources(newsroom):
     run = newsroom.run()
 
     assert (run.status, sources_found(run)) == (Run.Status.NEEDS_EDITOR, 1)
-    log = run.project.artifacts.newest(["research.md"]).text
+    log = run.project.newest(["research.md"]).text
     assert "/syndicated: It is a copy of another source." in log
     assert "403" in log
 
@@ -115,7 +115,7 @@ def test_one_failed_search_is_shown(newsroom):
     stage = run.stages.first()
     assert (run.status, stage.metrics["failed_searches"]) == (Run.Status.COMPLETED, 1)
     assert "search failed" in stage.message
-    assert "query_too_long" in run.project.artifacts.newest(["research.md"]).text
+    assert "query_too_long" in run.project.newest(["research.md"]).text
 
 
 def test_when_every_search_fails_the_run_says_why_and_can_go_on_later(newsroom):

@@ -56,3 +56,21 @@ def test_a_query_that_would_freeze_an_id_is_refused():
 
     with pytest.raises(TypeError, match="following must pass"):
         following(1)
+
+
+def test_names_are_filled_in_like_ids_and_stay_text(ids):
+    @prepared_values
+    def named(name, lowest):
+        return User.objects.filter(username=name, pk__gte=lowest).values_list("pk")
+
+    assert [named(name, ids[0]) for name in ("a", "c%s", "' OR ''='")] == [[(ids[0],)], [(ids[2],)], []]
+
+
+def test_an_id_of_none_asks_for_the_rows_without_one(ids):
+    group = User.objects.get(pk=ids[0]).groups.create(name="some").pk
+
+    @prepared_values
+    def members(group_id):
+        return User.objects.filter(groups=group_id, pk__in=ids).order_by("pk").values_list("username")
+
+    assert (members(group), members(None)) == ([("a",)], [("b",), ("c%s",)])

@@ -42,7 +42,7 @@ def chosen_artifact(request: Request, run: Run) -> Artifact:
     elif version := number_in(request.GET.get("version", "")):
         found = artifacts.filter(name=name, version=version).first()
     else:
-        found = artifacts.newest([name])
+        found = run.project.newest([name])
     if not found:
         raise Http404
     return found

@@ -38,7 +38,7 @@ def preview_of(run: Run, draft: Artifact) -> Article:
         project_id=project.pk,
         brief=str(project),
         sources=project.sources.without_texts(),
-        plan=project.artifacts.newest([PLAN]),
+        plan=project.newest([PLAN]),
     )
     return Article.model_validate(dict(article) | project.post_details | {"offline": run.offline})
 

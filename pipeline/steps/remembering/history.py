@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 
-from django.db.models import Q
+from django.db.models import QuerySet
 
 from memory.edits import Edit, edits_between, is_rewritten, telling
 from memory.models import Note
+from memory.prepared import prepared_values
 from pipeline.models import Artifact, Call, Project, Stage
 from pipeline.models.access import BUILT_IN
 from pipeline.models.connections import in_transaction
@@ -45,20 +46,32 @@ def history_of(assignment: Assignment) -> History:
 
 def _read_outside(project: Project, related_notes: list[int]) -> bool:
     """Search results count though they never became sources, and so does the summary of a run that read any."""
-    calls = Call.objects.filter(stage__run__project=project)
-    if calls.filter(kind__in=(Call.Kind.SEARCH, Call.Kind.FETCH)).exists():
+    calls = _kinds_and_tasks(project.pk)
+    if any(kind in (Call.Kind.SEARCH, Call.Kind.FETCH) for kind, _ in calls):
         return True
-    second_hand = Note.objects.within_reach(project.owner_id).filter(from_outside=True)
-    return second_hand.filter(Q() if calls.filter(task="search_topics").exists() else Q(pk__in=related_notes)).exists()
+    if any(task == "search_topics" for _, task in calls):
+        return bool(_second_hand(project.owner_id))
+    return bool(related_notes and _second_hand(project.owner_id, *related_notes))
+
+
+@prepared_values
+def _kinds_and_tasks(project_id: int) -> QuerySet[Call, tuple[str, str]]:
+    return Call.objects.filter(stage__run__project=project_id).values_list("kind", "task")
+
+
+@prepared_values
+def _second_hand(owner_id: int, *among: int) -> QuerySet[Note, tuple[int]]:
+    notes = Note.objects.within_reach(owner_id).filter(from_outside=True)
+    return (notes.filter(pk__in=among) if among else notes).values_list("pk")[:1]
 
 
 @in_transaction
 def _summarised_text(assignment: Assignment) -> str | None:
     if (stage := _last_to_ask(assignment, "extract")) is None:
         return None
-    names = assignment.flow.deliverable.names
-    then = Artifact.objects.filter(project=assignment.project_id, created_at__lte=stage.finished_at).newest(names)
-    return then.text if then else None
+    then = Artifact.objects.filter(project=assignment.project_id, created_at__lte=stage.finished_at).order_by("version")
+    found = (then.filter(name=name).last() for name in assignment.flow.deliverable.names)
+    return next((artifact.text for artifact in found if artifact), None)
 
 
 def _edited_texts(assignment: Assignment) -> list[tuple[str, str]]:

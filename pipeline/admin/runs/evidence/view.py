@@ -84,7 +84,7 @@ def _usual_artifact(run: Run) -> Artifact | None:
     if result and not result.name.endswith(".json"):
         return result
     own_draft = [run.plan.own_draft.name] if run.plan.own_draft else []
-    return run.project.artifacts.newest([*(audit.artifact.name for audit in audits_of(run)), *own_draft])
+    return run.project.newest([*(audit.artifact.name for audit in audits_of(run)), *own_draft])
 
 
 def _named(request: Request, pk: int, number: int) -> tuple[Marked, Sentence]:
@@ -159,7 +159,7 @@ def _progress(run: Run) -> dict[str, Any]:
 
 def _on_to_the_next(run: Run, name: str, number: int) -> HttpResponse:
     """The gravest problem that is left, and of those the next in the text."""
-    artifact = run.project.artifacts.newest([name])
+    artifact = run.project.newest([name])
     assert artifact
     problems = Marked(run, artifact).problems
     gravest = [each for each in problems if each.label == problems[0].label]
