@@ -1,9 +1,9 @@
-FROM python:3.12-slim AS build
+FROM python:3.15-slim AS build
 WORKDIR /source
 COPY . .
 RUN python -m venv /opt/pensieve && /opt/pensieve/bin/pip install --no-cache-dir --constraint constraints.txt .
 
-FROM python:3.12-slim
+FROM python:3.15-slim
 # git and ssh are for deploying by push. tini reaps the processes of a cluster that was restarted.
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends git openssh-client tini \

@@ -57,7 +57,7 @@ def _files(name: str, data: bytes) -> Iterator[tuple[str, bytes]]:
             for path, member in wanted.items():
                 with archive.open(member) as file:
                     yield path, file.read(member.file_size)
-    except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, ValueError):
+    except zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, ValueError:
         raise BadMemory(f"{name} cannot be read. Give Markdown files, or a ZIP of them with no password.") from None
 
 

@@ -25,7 +25,7 @@ def split_front_matter(text: str) -> tuple[dict[str, object], str]:
     try:
         # This loader leaves every value a string: a title may be "1984" or "No".
         fields = yaml.load(block["yaml"], yaml.BaseLoader)
-    except (yaml.YAMLError, RecursionError):
+    except yaml.YAMLError, RecursionError:
         raise NotYaml from None
     if not isinstance(fields, dict):
         return {}, text

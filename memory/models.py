@@ -1,6 +1,6 @@
 """Change these through `memory.cellar` and `memory.notes`, which keep the index in step."""
 
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from django.conf import settings
 from django.db import models
@@ -9,8 +9,6 @@ from django.db.models import Q
 MAX_ENTRY = 280
 MAX_TITLE = 120
 MAX_NOTE = 100_000
-
-Kept = TypeVar("Kept", bound="Memory")
 
 
 class Status(models.TextChoices):
@@ -23,7 +21,7 @@ class Status(models.TextChoices):
 WAITING = (Status.PROPOSED, Status.FLAGGED)
 
 
-class MemoryQuerySet(models.QuerySet[Kept]):
+class MemoryQuerySet[Kept: Memory](models.QuerySet[Kept]):
     def within_reach(self, owner_id: int | None) -> Self:
         """The shared part and one person's own."""
         return self.filter(Q(owner=None) | Q(owner=owner_id))

@@ -7,18 +7,15 @@ its own. An id may be None.
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
-from typing import Any, ParamSpec, TypeVar
+from typing import Any
 
 from django.db import connection
 from django.db.models import Model, QuerySet
 
-Arguments = ParamSpec("Arguments")
-Row = TypeVar("Row", bound=Model)
-
 _FIRST_STAND_IN = -1_234_567_890  # No id is negative.
 
 
-def prepared(query: Callable[Arguments, QuerySet[Row]]) -> Callable[Arguments, list[Row]]:
+def prepared[**Arguments, Row: Model](query: Callable[Arguments, QuerySet[Row]]) -> Callable[Arguments, list[Row]]:
     """Gives model instances, without any that the query selects as related."""
 
     def run(*ids: Arguments.args, **settings: Arguments.kwargs) -> list[Row]:
@@ -28,7 +25,9 @@ def prepared(query: Callable[Arguments, QuerySet[Row]]) -> Callable[Arguments, l
     return run
 
 
-def prepared_values(query: Callable[Arguments, QuerySet[Any, Any]]) -> Callable[Arguments, list[tuple[Any, ...]]]:
+def prepared_values[**Arguments](
+    query: Callable[Arguments, QuerySet[Any, Any]],
+) -> Callable[Arguments, list[tuple[Any, ...]]]:
     """For a `values_list` of numbers and text. Anything else comes as the database holds it."""
 
     def run(*ids: Arguments.args, **settings: Arguments.kwargs) -> list[tuple[Any, ...]]:

@@ -102,7 +102,7 @@ class Environment(BaseSettings):
     def _zone(cls, name: str) -> str:
         try:
             return ZoneInfo(name).key
-        except (KeyError, ValueError, OSError):
+        except KeyError, ValueError, OSError:
             raise ValueError("name a zone such as Europe/Berlin or UTC, with its capitals") from None
 
     @field_validator("pensieve_mail_url")

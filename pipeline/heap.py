@@ -4,16 +4,14 @@ import ctypes
 import gc
 from collections.abc import Callable
 from functools import lru_cache
-from typing import Any, TypeVar, cast
-
-Function = TypeVar("Function", bound=Callable[..., Any])
+from typing import Any, cast
 
 _M_MMAP_THRESHOLD, _M_ARENA_MAX = -3, -8  # From glibc's malloc.h.
 
 _clearers: list[Callable[[], None]] = []
 
 
-def cached_while_busy(most: int) -> Callable[[Function], Function]:
+def cached_while_busy[Function: Callable[..., Any]](most: int) -> Callable[[Function], Function]:
     """For a cache of whole sources, which may be large and are of no use once their runs have stopped."""
 
     def decorate(function: Function) -> Function:

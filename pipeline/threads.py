@@ -3,13 +3,9 @@ import threading
 import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, wait
-from typing import TypeVar
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 
-def in_background(work: Callable[[], Result], *, after: float = 0) -> Future[Result]:
+def in_background[Result](work: Callable[[], Result], *, after: float = 0) -> Future[Result]:
     """Start `work` on a daemon thread. An executor's threads would hold up Ctrl-C until every call returned."""
     future: Future[Result] = Future()
 
@@ -25,7 +21,9 @@ def in_background(work: Callable[[], Result], *, after: float = 0) -> Future[Res
     return future
 
 
-def side_by_side(work: Callable[[Item], Result], items: Iterable[Item], *, at_once: int = 16) -> list[Result]:
+def side_by_side[Item, Result](
+    work: Callable[[Item], Result], items: Iterable[Item], *, at_once: int = 16
+) -> list[Result]:
     """The results in the items' order. A failure is raised only after the rest have finished, so none is lost."""
     slots = threading.Semaphore(at_once)
 

@@ -6,7 +6,7 @@ which posts this folder lacks or holds an old state of, whether another machine 
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from itertools import islice
-from typing import Any, ParamSpec, Protocol, TypeVar
+from typing import Any, Protocol
 
 from publishing import disk, index
 from publishing.errors import SiteError
@@ -16,17 +16,16 @@ from publishing.site import Site
 
 _SLUGS_IN_A_QUERY = 900
 
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
-
 
 class Transact(Protocol):
     """Wraps each use of the database, for callers whose thread has no connection of its own."""
 
-    def __call__(self, function: Callable[Arguments, Result], /) -> Callable[Arguments, Result]: ...
+    def __call__[**Arguments, Result](
+        self, function: Callable[Arguments, Result], /
+    ) -> Callable[Arguments, Result]: ...
 
 
-def directly(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+def directly[**Arguments, Result](function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     return function
 
 

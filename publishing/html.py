@@ -74,7 +74,7 @@ class _Page:
         remote_images: bool,
         annotate: Annotator | None = None,
         anchors: bool = False,
-    ) -> "_Page":
+    ) -> _Page:
         tree = parse(markdown, math=math)
         citations, notes = Citations(references), Notes(tree, lettered=bool(references))
         writer = _BlockHtml(InlineHtml(citations, notes, remote_images, annotate), set() if anchors else None)

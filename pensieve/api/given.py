@@ -62,7 +62,7 @@ class StrictParser(Parser):
         except ValueError as error:
             raise BadInput(f"The body is not JSON in UTF-8: {error}.") from None
 
-    def parse_querydict(self, data: "MultiValueDict[str, Any]", list_fields: list[str], request: HttpRequest) -> Any:
+    def parse_querydict(self, data: MultiValueDict[str, Any], list_fields: list[str], request: HttpRequest) -> Any:
         return {
             name: value for name, value in super().parse_querydict(data, list_fields, request).items() if value != ""
         }

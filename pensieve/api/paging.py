@@ -1,15 +1,12 @@
 """Lists: their filters, and one page of them."""
 
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar
 
 from django.db.models import Model, QuerySet
 from pydantic import BaseModel, Field
 
 from pensieve.shapes import Shape
 from pipeline.errors import NotFound
-
-Item = TypeVar("Item", bound=Shape)
-Row = TypeVar("Row", bound=Model)
 
 MAX_LIMIT = 1000
 
@@ -27,29 +24,29 @@ class Paging(BaseModel):
         return {lookup: value for name, value in chosen.items() if (lookup := self.LOOKUPS.get(name, name))}
 
 
-class Page(Shape, Generic[Item]):
+class Page[Item: Shape](Shape):
     items: list[Item]
     count: int = Field(description="Of all that match, on every page.")
     limit: int
     offset: int
 
 
-def paged(rows: QuerySet[Any], query: Paging, shape: type[Item]) -> Page[Item]:
+def paged[Item: Shape](rows: QuerySet[Any], query: Paging, shape: type[Item]) -> Page[Item]:
     """The ids come first, so that the rows which an offset passes over are neither joined nor read."""
     matching = rows.filter(**query.lookups())
     ids = list(matching.values_list("pk", flat=True)[query.offset : query.offset + query.limit])
     return page_of(list(rows.filter(pk__in=ids)), matching.count(), query, shape)
 
 
-def listed(rows: list[Any], query: Paging, shape: type[Item]) -> Page[Item]:
+def listed[Item: Shape](rows: list[Any], query: Paging, shape: type[Item]) -> Page[Item]:
     return page_of(rows[query.offset : query.offset + query.limit], len(rows), query, shape)
 
 
-def page_of(rows: list[Any], count: int, query: Paging, shape: type[Item]) -> Page[Item]:
+def page_of[Item: Shape](rows: list[Any], count: int, query: Paging, shape: type[Item]) -> Page[Item]:
     return Page[shape](items=shape.many(rows), count=count, limit=query.limit, offset=query.offset)  # type: ignore[valid-type]
 
 
-def found(rows: QuerySet[Row], pk: int) -> Row:
+def found[Row: Model](rows: QuerySet[Row], pk: int) -> Row:
     if not (row := next(iter(rows.filter(pk=pk)), None)):
         raise NotFound(f"There is no {rows.model._meta.verbose_name} {pk}.")
     return row

@@ -3,18 +3,17 @@
 import hashlib
 import json
 from collections.abc import Callable
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import Model
 from ninja import Header
 from pydantic import BaseModel
 
-from pensieve.api.paging import Row, found
+from pensieve.api.paging import found
 from pipeline.errors import BadInput
 from pipeline.models.access import IdempotencyKey
-
-Ready = TypeVar("Ready")
 
 Key = Annotated[
     str,
@@ -27,7 +26,7 @@ Key = Annotated[
 ]
 
 
-def once(
+def once[Ready, Row: Model](
     by: User, key: str, body: BaseModel, model: type[Row], prepare: Callable[[], Ready], make: Callable[[Ready], Row]
 ) -> Row:
     """What was made, now or before. `prepare` may fetch pages, so it runs outside the transaction."""

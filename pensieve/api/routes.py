@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from http import HTTPStatus
-from typing import Any, NewType, TypeVar
+from typing import Any, NewType
 
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
@@ -19,8 +19,6 @@ from pensieve.api import errors, limits
 from pensieve.api.given import StrictParser
 from pipeline.actions.tokens import authenticate, least_role
 from pipeline.models.access import Token
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 ANYONE = "pipeline.view_topic"  # Every role has it.
 ABOUT = "Whatever an editor can do at the desk. Make a token with `pensieve token USER --role ROLE`, then Authorize."
@@ -94,7 +92,7 @@ api = Api(
 CALLS: dict[str, Call] = {}
 
 
-def route(
+def route[Function: Callable[..., Any]](
     line: str, permission: str, *, status: int = 200, takes_files: bool = False
 ) -> Callable[[Function], Function]:
     """`line` is as in `GET /runs`. The function returns a shape, one of `DOWNLOADS`, or nothing."""

@@ -60,7 +60,7 @@ def _read(source: TextIn | UploadIn, by: User) -> GivenSource:
         return read_upload(source.name, source.text.encode(), public=source.public)
     try:
         snapshot = Snapshot.objects.get(pk=_signer(by).unsign(source.upload))
-    except (BadSignature, Snapshot.DoesNotExist):
+    except BadSignature, Snapshot.DoesNotExist:
         raise BadInput(f"You have no upload '{source.upload}'. Send the file to /api/v1/uploads first.") from None
     return GivenSource(Document.model_validate(snapshot, from_attributes=True), source.public)
 

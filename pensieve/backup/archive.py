@@ -88,7 +88,7 @@ class Reader:
             return Header.model_validate(fields)
         except gzip.BadGzipFile:
             raise foreign from None
-        except (EOFError, zlib.error, ValueError):
+        except EOFError, zlib.error, ValueError:
             raise self.damaged() from None
 
     def _rows(self, heading: Heading) -> Iterator[Row]:
@@ -104,5 +104,5 @@ class Reader:
     def _read_line(self) -> bytes:
         try:
             return self._packed.readline(MAX_LINE)
-        except (gzip.BadGzipFile, EOFError, zlib.error):
+        except gzip.BadGzipFile, EOFError, zlib.error:
             raise self.damaged() from None

@@ -73,7 +73,7 @@ class Table:
                     copy.write_row(row)
 
     @property
-    def _fields(self) -> "dict[str, models.Field[Any, Any]]":
+    def _fields(self) -> dict[str, models.Field[Any, Any]]:
         return {str(field.column): field for field in self.model._meta.local_concrete_fields if not field.generated}
 
 
@@ -87,11 +87,11 @@ def tables_at(migrations: Collection[tuple[str, str]], loader: MigrationLoader) 
     }
 
 
-def _kind(field: "models.Field[Any, Any]") -> str:
+def _kind(field: models.Field[Any, Any]) -> str:
     return _kind(field.target_field) if isinstance(field, models.ForeignKey) else field.get_internal_type()
 
 
-def _decoder(field: "models.Field[Any, Any]") -> Convert:
+def _decoder(field: models.Field[Any, Any]) -> Convert:
     decode = _CODECS[_kind(field)][1]
     adapt = partial(field.get_db_prep_save, connection=connections[DEFAULT_DB_ALIAS])
     return decode if _kind(field) == "BinaryField" else lambda value: adapt(decode(value))

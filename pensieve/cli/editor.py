@@ -57,6 +57,6 @@ def _edited_copy(artifact: Artifact) -> Path:
         copy.write(artifact.text)
     try:
         subprocess.run([*command, copy.name], check=True)
-    except (OSError, subprocess.CalledProcessError):
+    except OSError, subprocess.CalledProcessError:
         raise BadInput(f"{command[0]} failed, so nothing was saved. Your text is in {copy.name}.") from None
     return Path(copy.name)

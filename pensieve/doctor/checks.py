@@ -9,7 +9,7 @@ from datetime import timedelta
 from pathlib import Path
 
 from django.conf import settings
-from django.core.mail import get_connection
+from django.core.mail import mailers
 from django.db import connection
 from django.db.models import Q
 from django.db.models.functions import Now
@@ -100,7 +100,7 @@ def mail() -> str:
     if not settings.MAIL_EDITORS:
         raise Caution("Editors get no e-mail. To turn it on, set PENSIEVE_MAIL_URL.")
     try:
-        with get_connection():
+        with mailers.default:
             pass
     except OSError as error:
         raise PensieveError(f"{mail_trouble(error)}. Check PENSIEVE_MAIL_URL.") from None

@@ -35,8 +35,14 @@ if MAIL_EDITORS:
     if not (environment.pensieve_mail_from and DESK_URL):
         raise BadInput("Mail needs a sender and an address to link to. Set PENSIEVE_MAIL_FROM and PENSIEVE_URL too.")
     _server = urlsplit(environment.pensieve_mail_url)
-    EMAIL_HOST, EMAIL_PORT = _server.hostname, _server.port or MAIL_PORTS[_server.scheme]
-    EMAIL_HOST_USER, EMAIL_HOST_PASSWORD = unquote(_server.username or ""), unquote(_server.password or "")
-    EMAIL_USE_TLS, EMAIL_USE_SSL = _server.scheme == "smtp", _server.scheme == "smtps"
-    EMAIL_TIMEOUT = 10
+    _smtp = {
+        "host": _server.hostname,
+        "port": _server.port or MAIL_PORTS[_server.scheme],
+        "username": unquote(_server.username or ""),
+        "password": unquote(_server.password or ""),
+        "use_tls": _server.scheme == "smtp",
+        "use_ssl": _server.scheme == "smtps",
+        "timeout": 10,
+    }
+    MAILERS = {"default": {"BACKEND": "django.core.mail.backends.smtp.EmailBackend", "OPTIONS": _smtp}}
     DEFAULT_FROM_EMAIL = environment.pensieve_mail_from

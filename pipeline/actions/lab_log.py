@@ -102,7 +102,7 @@ def over_time(stages: QuerySet[Stage]) -> tuple[int, list[Sums]]:
     # A range of the index for each period. Grouping by date would call Python for every row on SQLite.
     summed = stages.order_by().annotate(one_group=Value(1)).values_list("one_group").annotate(**_sums())
     periods = [_period(summed, first_day + timedelta(offset), days) for offset in range(0, span, days)]
-    found = [Sums(day, *sums) for _, *sums, day in periods[0].union(*periods[1:], all=True)]
+    found = [Sums(day, *sums) for _, *sums, day in periods[0].union(*periods[1:], all=True).order_by()]
     return days, sorted(found, key=lambda sums: sums.label)
 
 

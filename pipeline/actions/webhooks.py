@@ -102,7 +102,7 @@ def checked_address(url: str) -> str:
     try:
         address = httpx2.URL(url.strip())
         usable = address.scheme in ("http", "https") and address.host and 0 < (address.port or 1) < 65536
-    except (httpx2.InvalidURL, UnicodeError):
+    except httpx2.InvalidURL, UnicodeError:
         usable = False
     if not usable or len(url) > MAX_URL or len(url.split()) > 1:
         raise BadInput(f"Write the address as https://HOST/PATH, in at most {MAX_URL} characters.")

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import wraps
 from inspect import getmembers
-from typing import Any, TypeVar
+from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
@@ -28,7 +28,6 @@ from publishing.errors import PublishingError
 __all__ = ["DeskAdmin", "ReasonForm", "Request", "action", "done", "errors_on", "page", "paginate", "posted", "render"]
 
 View = Callable[..., HttpResponseBase]
-Row = TypeVar("Row", bound=Model)
 
 READ, WRITE = ("GET", "HEAD"), ("POST",)
 ROWS_A_PAGE = 50
@@ -42,7 +41,7 @@ class Route:
     post_permission: str
     methods: tuple[str, ...]
 
-    def of(self, model: str) -> "Route":
+    def of(self, model: str) -> Route:
         """Pages that several admins share write `{model}` in their permissions."""
         needs, needs_to_post = (each.format(model=model) for each in (self.permission, self.post_permission))
         return replace(self, permission=needs, post_permission=needs_to_post)
@@ -90,7 +89,7 @@ def action(
 
 def _at_once(method: View) -> View:
     @wraps(method)
-    def view(self: "DeskAdmin", request: Request, **arguments: Any) -> HttpResponseBase:
+    def view(self: DeskAdmin, request: Request, **arguments: Any) -> HttpResponseBase:
         try:
             return method(self, request, **arguments)
         except (PensieveError, PublishingError) as error:
@@ -102,7 +101,7 @@ def _at_once(method: View) -> View:
 
 def _asking(method: View, form_class: type[forms.Form], label: str, warning: str) -> View:
     @wraps(method)
-    def view(self: "DeskAdmin", request: Request, **arguments: Any) -> HttpResponseBase:
+    def view(self: DeskAdmin, request: Request, **arguments: Any) -> HttpResponseBase:
         form = form_class(*posted(request))
         if form.is_valid():
             with errors_on(form):
@@ -134,7 +133,7 @@ def done(request: HttpRequest, message: str, to: str = "", *arguments: object) -
     return HttpResponseRedirect(reverse(to, args=arguments) if to else previous_page(request))
 
 
-def paginate(request: HttpRequest, rows: QuerySet[Row], size: int = ROWS_A_PAGE) -> Page[Row]:
+def paginate[Row: Model](request: HttpRequest, rows: QuerySet[Row], size: int = ROWS_A_PAGE) -> Page[Row]:
     """Ids first, so that the rows before a late page are skipped without being joined or read."""
     found: Page[Any] = Paginator(rows.values_list("pk", flat=True), size).get_page(request.GET.get("page"))
     found.object_list = list(rows.filter(pk__in=list(found.object_list)))
@@ -153,7 +152,7 @@ def guarded(method: View, route: Route) -> View:
             return only_once(request, lambda: method(request, **arguments))
         except PermissionDenied:
             return refusals.forbidden(request)
-        except (Http404, NotFound, ObjectDoesNotExist):
+        except Http404, NotFound, ObjectDoesNotExist:
             return refusals.not_found(request)
 
     protected: View = admin.site.admin_view(view)
@@ -161,7 +160,7 @@ def guarded(method: View, route: Route) -> View:
     return protected
 
 
-class DeskAdmin(ModelAdmin):  # type: ignore[misc]
+class DeskAdmin(ModelAdmin):
     """Has the pages that its methods declare. With `list_display` it also has Unfold's read-only list."""
 
     actions = None

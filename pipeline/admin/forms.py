@@ -21,7 +21,7 @@ class ManyFilesInput(forms.FileInput):
 class ManyFilesField(forms.FileField):
     widget = ManyFilesInput
 
-    def clean(self, data: Any, initial: Any = None) -> "list[UploadedFile[bytes]]":
+    def clean(self, data: Any, initial: Any = None) -> list[UploadedFile[bytes]]:
         return list(data or ())  # Each is checked as it is read, where the message can name it.
 
 
@@ -64,7 +64,7 @@ def sources_in(data: dict[str, Any]) -> list[GivenSource]:
     return [*uploads, *read_addresses(data["addresses"])]
 
 
-def text_of(file: "UploadedFile[bytes]") -> str:
+def text_of(file: UploadedFile[bytes]) -> str:
     try:
         return decode_text(file.read(MAX_TEXT_BYTES + 1), "text/plain")
     except Refusal as refusal:

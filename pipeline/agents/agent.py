@@ -61,7 +61,7 @@ class Agent:
         try:
             tools = {tool.definition.name: tool.run for tool in task.tools}
             return converse(request, send, tools=tools, check=task.check, max_turns=task.max_turns)
-        except (UnusableReply, TooLarge):
+        except UnusableReply, TooLarge:
             self.journal.discard(calls)
             raise
 

@@ -79,7 +79,7 @@ class Figure:
         sign, percent = re.search(r"[$€£¥₹]$", self.before), _PERCENT.match(self.after)
         return (sign[0] if sign else "") + self.text + (percent[0] if percent else "")
 
-    def is_stated_by(self, other: "Figure") -> bool:
+    def is_stated_by(self, other: Figure) -> bool:
         """Whether the source's figure `other` is this one, perhaps before rounding."""
         if not self.values:
             return self.text == other.text

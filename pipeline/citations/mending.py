@@ -144,7 +144,7 @@ class Manuscript:
         part = self._like("\n\n".join([dedent(markdown), *used]))
         return read_pieces(prose_of(part.text) if self.by_anyone else part.text, math=self.math)
 
-    def _like(self, text: str) -> "Manuscript":
+    def _like(self, text: str) -> Manuscript:
         return Manuscript(text, self.by_anyone, self.math)
 
     @cached_property

@@ -37,7 +37,7 @@ class Question(Value):
         """The context may be only the end of a long sentence."""
         return " ".join(sentence.split()).endswith(self.context) if self.context else not sentence
 
-    def in_short(self) -> "Question":
+    def in_short(self) -> Question:
         short = tuple(each.model_copy(update={"sentences": each.gist or each.sentences}) for each in self.excerpts)
         return self.model_copy(update={"excerpts": short})
 

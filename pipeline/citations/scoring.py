@@ -74,7 +74,7 @@ def _row(line: str, place: str) -> Labelled:
     except ValidationError as error:
         fault = error.errors()[0]
         said = f"{'.'.join(map(str, fault['loc'])) or 'line'}: {fault['msg'].removeprefix('Value error, ')}"
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         said = "This is not JSON"
     raise BadInput(f"{place}: {said}. Each line is one object with claim, source_text and label.")
 

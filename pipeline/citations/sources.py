@@ -35,7 +35,7 @@ class SourceText:
     has_known_id: bool = True  # False for a page fetched during the audit: the writer cannot have meant its id.
 
     @cached_property
-    def snapshot(self) -> "NumberedText":
+    def snapshot(self) -> NumberedText:
         """Held here too, since one audit may have more sources than the cache has room for."""
         return _snapshot(self.title, self.text, self.main_text)
 

@@ -77,7 +77,7 @@ def _parsed(text: str, name: str, variables: Collection[str]) -> tuple[nodes.Tem
         unknown = meta.find_undeclared_variables(template) - set(variables)
     except TemplateSyntaxError as error:
         raise BadInput(f"{name}:{error.lineno}: {error.message}") from None
-    except (RecursionError, ValueError):
+    except RecursionError, ValueError:
         raise BadInput(f"{name} is nested too deeply, or holds too long a number.") from None
     for variable in sorted(unknown):
         raise BadInput(f"{name} uses '{variable}', which is not a parameter. {suggestion(variable, variables)}")

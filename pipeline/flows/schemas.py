@@ -27,7 +27,7 @@ def check_schema(text: str, name: str) -> None:
         raise BadInput(f"{name}:{error.lineno}: This is not valid JSON: {error.msg}.") from None
     except SchemaError as error:
         raise BadInput(f"{name} is not a valid JSON Schema: {error.message[:300]}.") from None
-    except (RecursionError, OverflowError, ValueError):
+    except RecursionError, OverflowError, ValueError:
         raise BadInput(f"{name} is nested too deeply, or holds too large a number.") from None
     if not isinstance(schema, dict) or schema.get("type") != "object" or not schema.get("properties"):
         raise BadInput(f'{name} must describe an object: give it "type": "object" and "properties".')

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cache, reduce
 from operator import getitem
-from typing import Any, TypeVar
+from typing import Any
 
 import yaml
 from pydantic import BaseModel, ValidationError
@@ -18,7 +18,6 @@ MAX_VALUES = 20_000
 MAX_DEPTH = 40
 LONGEST_KEY = 200
 LONGEST_NUMBER = 100
-Shape = TypeVar("Shape", bound=BaseModel)
 KeyPath = Sequence[str | int]
 Place = tuple[str | int, ...]
 
@@ -37,7 +36,7 @@ class YamlText:
     def error(self, path: KeyPath, message: str) -> BadInput:
         return BadInput(f"{self.origin}:{self.line(*path)}: {message}")
 
-    def validated(self, shape: type[Shape]) -> Shape:
+    def validated[Shape: BaseModel](self, shape: type[Shape]) -> Shape:
         while True:
             try:
                 return shape.model_validate({} if self.data is None else self.data)
@@ -55,7 +54,7 @@ class YamlText:
                 (reduce(getitem, path[:-1], self.data), path[-1]) if isinstance(holder, str) else (holder, key)
             )
             value = holder[key]
-        except (LookupError, TypeError):
+        except LookupError, TypeError:
             return False
         if problem["type"] in ("literal_error", "enum") and isinstance(value, str):
             holder[key] = value.lower()

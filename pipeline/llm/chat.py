@@ -49,7 +49,7 @@ class Chat:
             raise
         return Reply.model_validate(storable_json(completion.reply(body).model_dump()))
 
-    def _chunks(self, body: Json) -> Generator[Chunk, None, None]:
+    def _chunks(self, body: Json) -> Generator[Chunk]:
         try:
             with self._http.stream("POST", self._url, json=body) as response:
                 self._ever_answered = True

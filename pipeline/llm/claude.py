@@ -57,7 +57,7 @@ class Claude:
             raise
         return message
 
-    def _events(self, body: Json) -> Generator[Json, None, None]:
+    def _events(self, body: Json) -> Generator[Json]:
         streamed = body | {"stream": True}
         with (
             self._explained(body),

@@ -4,7 +4,7 @@ import gc
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from pipeline.errors import BadInput
 from pipeline.llm.costs import Bill, price
@@ -22,7 +22,6 @@ if TYPE_CHECKING:
 
 __all__ = ["ModelClient", "ModelSettings"]
 
-Result = TypeVar("Result")
 
 MOST_TOKENS_UNSTREAMED = 16_000
 MOST_STREAMS = 16
@@ -85,7 +84,7 @@ class ModelClient:
             if is_watched:
                 self._streams.release()
 
-    def _retried(self, attempt: Callable[[], Result], bill: Bill) -> Result:
+    def _retried[Result](self, attempt: Callable[[], Result], bill: Bill) -> Result:
         patience = Patience(self.settings.first_retry_wait, self.settings.retry_deadline)
         return with_retries(attempt, self._limiter, patience, bill)
 
@@ -93,14 +92,14 @@ class ModelClient:
         service = self.settings.service(model)
         return self._load_claude(service) if model.startswith("anthropic:") else self._load_chat(service)
 
-    def _load_claude(self, service: Service) -> "Claude":
+    def _load_claude(self, service: Service) -> Claude:
         with self._loading:
             from pipeline.llm.claude import Claude
 
             self._claude = self._claude or Claude(service)
             return self._claude
 
-    def _load_chat(self, service: Service) -> "Chat":
+    def _load_chat(self, service: Service) -> Chat:
         with self._loading:
             from pipeline.llm.chat import Chat
 

@@ -2,7 +2,6 @@ import logging
 import random
 import time
 from collections.abc import Callable
-from typing import TypeVar
 
 from pipeline.llm.costs import Bill
 from pipeline.llm.errors import ModelError, Outage, Transient
@@ -10,7 +9,6 @@ from pipeline.llm.limiter import Limiter
 from pipeline.llm.messages import Usage
 
 logger = logging.getLogger(__name__)
-Result = TypeVar("Result")
 
 LONGEST_WAIT = 30
 MOST_BILLED_FAILURES = 5
@@ -46,7 +44,7 @@ class Patience:
         return Outage(f"{failure}{asked} Gave up after {tries} {'try' if tries == 1 else 'tries'}. {failure.advice}")
 
 
-def with_retries(attempt: Callable[[], Result], limiter: Limiter, patience: Patience, bill: Bill) -> Result:
+def with_retries[Result](attempt: Callable[[], Result], limiter: Limiter, patience: Patience, bill: Bill) -> Result:
     """What failed attempts cost goes on the bill, and on the error if the call fails for good."""
     try:
         return _until_answered(attempt, limiter, patience, bill)
@@ -56,7 +54,7 @@ def with_retries(attempt: Callable[[], Result], limiter: Limiter, patience: Pati
         raise
 
 
-def _until_answered(attempt: Callable[[], Result], limiter: Limiter, patience: Patience, bill: Bill) -> Result:
+def _until_answered[Result](attempt: Callable[[], Result], limiter: Limiter, patience: Patience, bill: Bill) -> Result:
     while True:
         with limiter.slot():
             try:

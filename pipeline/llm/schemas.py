@@ -14,7 +14,7 @@ def enforceable(schema: Json) -> Json:
         raise BadInput(f"{cannot} Give each object its properties, or use a list of records.")
     try:
         return transform_schema({key: value for key, value in schema.items() if key not in ("$schema", "$id")})
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         raise BadInput(f"{cannot} Give each value a type.") from None
 
 

@@ -10,14 +10,14 @@ from pipeline.models.runs import Project, Stage
 
 
 class ArtifactQuerySet(models.QuerySet["Artifact"]):
-    def current(self) -> "ArtifactQuerySet":
+    def current(self) -> ArtifactQuerySet:
         """The latest version under each name."""
         later = Artifact.objects.filter(
             project=OuterRef("project"), name=OuterRef("name"), version__gt=OuterRef("version")
         )
         return self.filter(~Exists(later))
 
-    def add_version(self, project_id: int, name: str, text: str, **maker: Any) -> "Artifact":
+    def add_version(self, project_id: int, name: str, text: str, **maker: Any) -> Artifact:
         latest = max((version for (version,) in _last_version(project_id, name)), default=0)
         text = text.replace("\0", "")  # PostgreSQL cannot store it, and no reader can see it.
         return self.create(project_id=project_id, name=name, version=latest + 1, text=text, **maker)

@@ -7,12 +7,8 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, nullcontext
 from functools import cache, wraps
-from typing import ParamSpec, TypeVar
 
 from django.db import Error, InterfaceError, OperationalError, connection, transaction
-
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
 
 PATIENCE_SECONDS = 300.0
 RETRY_SECONDS = 0.25
@@ -29,7 +25,7 @@ class _NotCommitted(Exception):
     """Its cause may pass, and nothing was stored."""
 
 
-def in_transaction(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+def in_transaction[**Arguments, Result](function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     """Run as part of the caller's transaction, or else as a new one on a shared connection.
 
     What the function returns must be loaded: a lazy query would open a connection for the caller's thread.
@@ -86,7 +82,7 @@ def close_shared_connections() -> None:
         job.result()
 
 
-def _patiently(attempt: Callable[[], Result]) -> Result:
+def _patiently[Result](attempt: Callable[[], Result]) -> Result:
     deadline = time.monotonic() + PATIENCE_SECONDS
     while True:
         try:

@@ -40,7 +40,7 @@ class Project(models.Model):
     def title_for(brief: str) -> str:
         return brief.strip().partition("\n")[0].lstrip("# ").strip()[:200]
 
-    def newest(self, names: Iterable[str]) -> "Artifact | None":
+    def newest(self, names: Iterable[str]) -> Artifact | None:
         """The latest version under the first of these names that has one."""
         for name in names:
             for artifact in _latest_version(self.pk, name):
@@ -50,7 +50,7 @@ class Project(models.Model):
 
 
 @prepared
-def _latest_version(project_id: int, name: str) -> "models.QuerySet[Artifact]":
+def _latest_version(project_id: int, name: str) -> models.QuerySet[Artifact]:
     return Project(pk=project_id).artifacts.filter(name=name).order_by("-version")[:1]
 
 
@@ -161,11 +161,11 @@ class Run(models.Model):
     def is_under_way(self) -> bool:
         return self.status in (self.Status.READY, self.Status.RUNNING)
 
-    def own_stages(self) -> "StageQuerySet":
+    def own_stages(self) -> StageQuerySet:
         """Without the epilogue, which is no step of the flow."""
         return self.stages.exclude(step=EPILOGUE)
 
-    def deliverable(self) -> "Artifact | None":
+    def deliverable(self) -> Artifact | None:
         return self.project.newest(self.plan.deliverable.names)
 
 

@@ -35,7 +35,7 @@ class Program(SettingsVersion):
         return cls.read(cls.objects.last())
 
     @staticmethod
-    def read(version: "Program | None") -> ResearchProgram:
+    def read(version: Program | None) -> ResearchProgram:
         return ResearchProgram.model_validate(version.data if version else {})
 
 

@@ -2,15 +2,12 @@
 
 from collections.abc import Callable, Collection, Sequence
 from itertools import count
-from typing import TypeVar
 
 from pipeline.agents.briefing import Excerpt
 from pipeline.citations.stored import as_text
 from pipeline.library.passages import choose_passages, prepare_for_facts
 from pipeline.llm.errors import TooLarge
 from pipeline.models import Source
-
-Result = TypeVar("Result")
 
 FEWEST_WORDS = 200
 MOST_READ_AHEAD = 50  # The audit's cache holds no more.
@@ -65,7 +62,7 @@ def read_ahead(sources: Sequence[Source]) -> None:
         _ = snapshot.index, snapshot.wording
 
 
-def fitted(ask: Callable[[int], Result], sources: Sequence[Source], words: int) -> tuple[Result, int]:
+def fitted[Result](ask: Callable[[int], Result], sources: Sequence[Source], words: int) -> tuple[Result, int]:
     """Asks with this many words of evidence, and with half as many each time that the model finds it too much."""
     while True:
         try:

@@ -12,7 +12,7 @@ def readable(name: str, text: str, title: str = "") -> str:
     heading = f"# {' '.join(title.split())}\n\n" if title.strip() else ""
     try:
         return heading + as_markdown(json.loads(text))
-    except (ValueError, RecursionError):  # A flow may give any text a name that ends in .json.
+    except ValueError, RecursionError:  # A flow may give any text a name that ends in .json.
         return text
 
 

@@ -59,11 +59,11 @@ def time_limit(seconds: float) -> Iterator[None]:
     token = _deadline.set(time.monotonic() + seconds)
     try:
         yield
-    except (httpx2.TimeoutException, TimeoutError):
+    except httpx2.TimeoutException, TimeoutError:
         raise NoAnswer(f"too slow (no whole answer in {seconds:g} seconds)") from None
     except httpx2.ConnectError as error:
         raise NoAnswer(f"no connection ({error})") from None
-    except (httpx2.DecodingError, httpx2.InvalidURL, UnicodeError):
+    except httpx2.DecodingError, httpx2.InvalidURL, UnicodeError:
         raise NoAnswer("the answer is malformed") from None
     except httpx2.TransportError:
         raise Dropped("the answer broke off or is malformed") from None
@@ -75,7 +75,7 @@ def resolve(host: str) -> list[Address]:
     lookup = in_background(lambda: socket.getaddrinfo(host, None, type=socket.SOCK_STREAM))  # It takes no timeout.
     try:
         return [ip_address(entry[4][0]) for entry in lookup.result(_time_left())]
-    except (socket.gaierror, UnicodeError):
+    except socket.gaierror, UnicodeError:
         raise NoAnswer(f"the host {host} was not found") from None
 
 

@@ -89,7 +89,7 @@ class Fetcher:
 def _parse(url: str) -> httpx2.URL:
     try:
         return httpx2.URL(url.strip())
-    except (httpx2.InvalidURL, UnicodeError):
+    except httpx2.InvalidURL, UnicodeError:
         raise Unreachable("not a valid URL") from None
 
 

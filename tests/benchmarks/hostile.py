@@ -54,9 +54,9 @@ def timed(read, text):
     signal.setitimer(signal.ITIMER_PROF, SECONDS)
     try:
         read(text)
-    except (BadArticle, BadInput):
+    except BadArticle, BadInput:
         pass
-    except (TooSlow, MemoryError):
+    except TooSlow, MemoryError:
         return float(SECONDS)
     finally:
         signal.setitimer(signal.ITIMER_PROF, 0)

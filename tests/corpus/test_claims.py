@@ -116,7 +116,7 @@ def test_the_judge_is_shown_the_gold_sentences_and_code_stops_few_true_claims(ch
         shown.add(spelt(f"TITLE: {row['source_title']}"))  # The data repeats the title as the page's first line.
         return any(shown.issuperset(map(spelt, split_sentences("\n".join(gold)))) for gold in row["evidence"])
 
-    assert share("Gold evidence shown", map(has_a_whole_set, true_rows, results)) >= 0.97
+    assert share("Gold evidence shown", map(has_a_whole_set, true_rows, results, strict=True)) >= 0.97
     assert share("True claims stopped", (not is_supported(checks) for checks in results)) <= 0.1
     share("True claims taken for borrowed", (any(each.borrowed for each in checks) for checks in results))
     print(f"In batches: {sum(map(tokens, asked)) / len(true_rows):.0f} input tokens a claim")

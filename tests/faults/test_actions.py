@@ -53,7 +53,7 @@ def accepts(move, run):
     with transaction.atomic(), patch("pipeline.actions.overrides.settle"):
         try:
             MOVES[move](run.pk, by=operator())
-        except (InvalidTransition, BadInput):
+        except InvalidTransition, BadInput:
             return False
         finally:
             transaction.set_rollback(True)

@@ -53,7 +53,7 @@ def at_once(*works):
         try:
             ready.wait()
             return work()
-        except (InvalidTransition, BadInput):
+        except InvalidTransition, BadInput:
             return None
         finally:
             connection.close()

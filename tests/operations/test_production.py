@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pytest
 from django.core import checks
+from django.core.mail import mailers
 from django.db import OperationalError
 from typer.testing import CliRunner
 
@@ -38,6 +39,7 @@ def doctor(*options):
     return {each["check"]: f"{each['status']}: {each['message']}" for each in report["checks"]}
 
 
+@pytest.mark.django_db
 def test_the_deployment_checks_pass_with_an_https_address_and_not_without(deployed, settings):
     assert checks.run_checks(tags=["security"], include_deployment_checks=True)
     for name, value in deployed(pensieve_url="HTTPS://Desk.Example.com:443/").items():
@@ -48,12 +50,12 @@ def test_the_deployment_checks_pass_with_an_https_address_and_not_without(deploy
     assert "trusted_proxy" not in settings.PROXY_OPTIONS
 
 
-def test_one_address_sets_up_mail(deployed):
+def test_one_address_sets_up_mail(deployed, settings):
     needed = {"pensieve_url": "http://desk", "pensieve_mail_from": "desk@example.com"}
-    mail = deployed(pensieve_mail_url="smtp://me@example.com:a%2Fb@mail.example.com", **needed)
+    settings.MAILERS = deployed(pensieve_mail_url="smtp://me@example.com:a%2Fb@mail.example.com", **needed)["MAILERS"]
 
-    wanted = {"HOST": "mail.example.com", "PORT": 587, "HOST_USER": "me@example.com", "HOST_PASSWORD": "a/b"}
-    assert {name: mail[f"EMAIL_{name}"] for name in wanted} == wanted and mail["EMAIL_USE_TLS"]
+    wanted = {"host": "mail.example.com", "port": 587, "username": "me@example.com", "password": "a/b", "use_tls": True}
+    assert {name: getattr(mailers.default, name) for name in wanted} == wanted
     with pytest.raises(BadInput, match="PENSIEVE_MAIL_FROM"):
         deployed(pensieve_mail_url="smtps://mail.example.com")
 
@@ -118,8 +120,7 @@ def test_the_doctor_finds_a_sound_set_up_sound_and_then_each_fault(newsroom, set
     Worker.objects.beat("here")
     newsroom.search_with_searxng()
     with MailServer() as mail:
-        mail.serve(settings)
-        settings.EMAIL_HOST_USER = settings.EMAIL_HOST_PASSWORD = "editor"
+        mail.serve(settings, username="editor", password="editor")
         sound = doctor()
 
         Worker.objects.all().delete()

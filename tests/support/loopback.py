@@ -46,7 +46,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.server.owner.received.append(received)
         try:
             self._send(self.server.owner.respond(received))
-        except (Hangup, ConnectionError):
+        except Hangup, ConnectionError:
             self.close_connection = True
 
     do_GET = do_POST = _serve

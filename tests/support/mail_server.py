@@ -39,7 +39,7 @@ class MailServer(ThreadingTCPServer):
         self.shutdown()
         self.server_close()
 
-    def serve(self, settings):
-        settings.MAIL_EDITORS, settings.EMAIL_BACKEND = True, "django.core.mail.backends.smtp.EmailBackend"
-        settings.EMAIL_HOST, settings.EMAIL_PORT = "127.0.0.1", self.port
+    def serve(self, settings, **options):
+        settings.MAIL_EDITORS = True
+        settings.MAILERS = {"default": {"OPTIONS": {"host": "127.0.0.1", "port": self.port, **options}}}
         settings.DEFAULT_FROM_EMAIL = "Pensieve <desk@example.com>"

@@ -39,7 +39,7 @@ def recheck(
         raise Exit(terminal.Exit.WAITING if findings else terminal.Exit.DONE)
 
 
-def _in_words(finding: "Finding") -> str:
+def _in_words(finding: Finding) -> str:
     details = {"Source": finding.page.url, "Was": finding.was, "Now": finding.now, "Problem": finding.problem}
     lines = [*(("Claim", claim) for claim in finding.claims), *details.items()]
     return "\n".join([f"{finding.post.slug}: {finding}", *(f"  {name}: {text}" for name, text in lines if text)])

@@ -75,5 +75,5 @@ def state_of(run: Run) -> str:
 def _zone(name: str) -> ZoneInfo:
     try:
         return ZoneInfo(name)
-    except (ValueError, OSError, ZoneInfoNotFoundError):
+    except ValueError, OSError, ZoneInfoNotFoundError:
         return timezone.get_default_timezone()

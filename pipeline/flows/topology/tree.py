@@ -19,7 +19,7 @@ class Entry:
     key: str
     line: int
     values: list[str] = field(default_factory=list)
-    entries: list["Entry"] = field(default_factory=list)
+    entries: list[Entry] = field(default_factory=list)
     arrows: list[Arrow] = field(default_factory=list)  # Of a `flow` block.
     body: str | None = None  # Of a `prompt` block.
 
@@ -27,10 +27,10 @@ class Entry:
     def text(self) -> str:
         return " ".join(self.values)
 
-    def every(self, *keys: str) -> list["Entry"]:
+    def every(self, *keys: str) -> list[Entry]:
         return [entry for entry in self.entries if entry.key in keys]
 
-    def __getitem__(self, key: str) -> "Entry":
+    def __getitem__(self, key: str) -> Entry:
         """One that was not given is empty, and stands at this block's line."""
         return next((entry for entry in self.entries if entry.key == key), Entry(key, self.line))
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Literal
 
 from pydantic import Field
 
@@ -16,8 +16,6 @@ from pipeline.steps.assignment import Assignment
 from pipeline.values import StrictValue
 
 _LONGEST_INPUT = 12_000  # Tokens.
-
-Answer = TypeVar("Answer", bound=StrictValue)
 
 
 # No limits in these schemas: one entry too many or too long is dropped, which is cheaper than a repair.
@@ -73,7 +71,9 @@ def _cellar(assignment: Assignment) -> dict[str, str]:
     return {"already in the Cellar": lines} if lines else {}
 
 
-def _ask(assignment: Assignment, name: str, briefing: Briefing, shape: type[Answer], max_tokens: int = 4000) -> Answer:
+def _ask[Answer: StrictValue](
+    assignment: Assignment, name: str, briefing: Briefing, shape: type[Answer], max_tokens: int = 4000
+) -> Answer:
     prompt = (Path(__file__).parent / f"{name}.md").read_text(encoding="utf-8").strip()
     task = Task(name, briefing, shape.model_json_schema(), max_tokens=max_tokens)
     return shape.model_validate(assignment.agent.ask(task, prompt).data)

@@ -23,7 +23,7 @@ def _check_archive(data: bytes) -> None:
         raise Refusal("it is locked with a password, or is an old .doc file. Save it as DOCX without a password.")
     try:
         parts = ZipFile(BytesIO(data)).infolist()
-    except (BadZipFile, ValueError, NotImplementedError):
+    except BadZipFile, ValueError, NotImplementedError:
         raise Refusal("it is damaged, or is not a Word document. Save it again as DOCX.") from None
     # The stated sizes can be trusted: `zipfile` unpacks no more than that. Pictures are never unpacked.
     if sum(part.file_size for part in parts if part.filename.endswith((".xml", ".rels"))) > MAX_UNPACKED_BYTES:

@@ -91,7 +91,7 @@ class SearchService(ABC):
             raise Failure(self._diagnose(reply) or _plain_diagnosis(reply))
         try:
             return list(self._results(reply, query))
-        except (ValidationError, ParseError):
+        except ValidationError, ParseError:
             raise Failure(NOT_RESULTS) from None
 
     def _fitted(self, query: str) -> str:
