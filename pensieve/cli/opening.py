@@ -8,6 +8,7 @@ import typer
 from pensieve.cli.terminal import Exit, say
 from pipeline.errors import BadInput, InvalidTransition, PensieveError
 from publishing.errors import BadArticle, PublishingError
+lazy from pensieve.workspace import database_errors, open_workspace
 
 
 @contextmanager
@@ -22,9 +23,7 @@ def plain_errors() -> Iterator[None]:
 
 @contextmanager
 def workspace() -> Iterator[None]:
-    """Modules that use the database can be imported only inside this."""
-    from pensieve.workspace import database_errors, open_workspace
-
+    """Modules that use the database must be imported lazily, and used only inside this."""
     with plain_errors(), database_errors():
         open_workspace()
         yield

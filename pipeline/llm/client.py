@@ -4,7 +4,6 @@ import gc
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING
 
 from pipeline.errors import BadInput
 from pipeline.llm.costs import Bill, price
@@ -15,10 +14,9 @@ from pipeline.llm.progress import Progress
 from pipeline.llm.retries import Patience, with_retries
 from pipeline.llm.service import Service
 from pipeline.llm.settings import CLAUDE, ModelSettings
-
-if TYPE_CHECKING:
-    from pipeline.llm.chat import Chat
-    from pipeline.llm.claude import Claude
+lazy from pipeline.llm.chat import Chat
+lazy from pipeline.llm.claude import Claude
+lazy from pipeline.llm.claude_search import search
 
 __all__ = ["ModelClient", "ModelSettings"]
 
@@ -57,8 +55,6 @@ class ModelClient:
         name = model.removeprefix("anthropic:") if model.startswith("anthropic:") else CLAUDE["fast"]
         service = self.settings.service(f"anthropic:{name}")
         claude, bill = self._load_claude(service), Bill(f"anthropic:{name}", service.url)
-        from pipeline.llm.claude_search import search
-
         hits = self._retried(lambda: search(claude, name, query, blocked_domains, bill), bill)
         return WebSearch(hits=tuple(hits[:limit]), usage=bill.usage, cost_usd=bill.cost_usd)
 
@@ -94,15 +90,11 @@ class ModelClient:
 
     def _load_claude(self, service: Service) -> Claude:
         with self._loading:
-            from pipeline.llm.claude import Claude
-
             self._claude = self._claude or Claude(service)
             return self._claude
 
     def _load_chat(self, service: Service) -> Chat:
         with self._loading:
-            from pipeline.llm.chat import Chat
-
             self._chat = self._chat or Chat(service)
             return self._chat
 

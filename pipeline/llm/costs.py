@@ -1,5 +1,7 @@
 import json
 
+lazy import genai_prices
+
 from pipeline.llm.messages import Usage
 
 
@@ -20,8 +22,6 @@ class Bill:
 
 
 def price(model: str, url: str, usage: Usage) -> float | None:
-    import genai_prices  # Slow to load.
-
     provider, _, name = model.partition(":")
     counts = genai_prices.Usage(
         input_tokens=usage.prompt_tokens,

@@ -4,11 +4,16 @@ from importlib.util import find_spec
 from typing import Annotated, Literal
 
 from typer import Argument, Option
+lazy from django.utils.timezone import localtime
 
 from pensieve.cli.commands.app import app
 from pensieve.cli.opening import workspace
 from pensieve.cli.terminal import output, say
 from pipeline.errors import BadInput
+lazy from pensieve.mcp_server import serve
+lazy from pipeline.actions.permissions import operator
+lazy from pipeline.actions.roles import Role
+lazy from pipeline.actions.tokens import all_tokens, issue_token, revoke_token
 
 
 @app.command()
@@ -19,10 +24,6 @@ def token(
 ) -> None:
     """Print a new API token. It cannot be shown again."""
     with workspace():
-        from pipeline.actions.permissions import operator
-        from pipeline.actions.roles import Role
-        from pipeline.actions.tokens import issue_token
-
         issued = issue_token(user, Role(role), name=name, promote=True, by=operator())
         if issued.change:
             say(issued.change)
@@ -35,11 +36,6 @@ def tokens(
 ) -> None:
     """List API tokens with their last use, or revoke one."""
     with workspace():
-        from django.utils.timezone import localtime
-
-        from pipeline.actions.permissions import operator
-        from pipeline.actions.tokens import all_tokens, revoke_token
-
         if revoke:
             say(f"Revoked {revoke_token(revoke, by=operator())}")
         for each in (known := all_tokens()):
@@ -62,6 +58,4 @@ def mcp(
             raise BadInput("MCP is an optional extra. In Pensieve's folder and environment, run: pip install '.[mcp]'")
         if not token:
             raise BadInput("Set PENSIEVE_TOKEN to an API token. To make one: pensieve token USER --role editor")
-        from pensieve.mcp_server import serve
-
         serve(token)

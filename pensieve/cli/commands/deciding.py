@@ -4,9 +4,18 @@ from datetime import datetime
 from typing import Annotated
 
 from typer import Option
+lazy from django.contrib.auth.models import User
+lazy from django.utils import timezone
 
 from pensieve.cli.commands.app import AsJson, PublicSources, Reason, RunId, Sources, app
 from pensieve.cli.opening import workspace
+lazy from pensieve.cli import foreground, given, reports
+lazy from pipeline.actions import overrides, publishing
+lazy from pipeline.actions.answers import approve_run, send_back_run
+lazy from pipeline.actions.overrides import reject_run
+lazy from pipeline.actions.permissions import operator
+lazy from pipeline.actions.runs import find_run
+lazy from pipeline.models import Run
 
 Seen = Annotated[
     int | None,
@@ -18,9 +27,6 @@ Seen = Annotated[
 def approve(run_id: RunId, reason: Reason, stage_id: Seen = None, as_json: AsJson = False) -> None:
     """Pass the gate at which a run waits, and go on."""
     with workspace():
-        from pensieve.cli import foreground
-        from pipeline.actions.answers import approve_run
-
         foreground.drive(lambda by: approve_run(run_id, by=by, reason=reason, stage_id=stage_id), as_json=as_json)
 
 
@@ -36,9 +42,6 @@ def send_back(
 ) -> None:
     """Give a waiting run one more cycle, with a note."""
     with workspace():
-        from pensieve.cli import foreground, given
-        from pipeline.actions.answers import send_back_run
-
         added = given.sources(sources, public_sources)
         foreground.drive(
             lambda by: send_back_run(run_id, by=by, note=note, sources=added, research=research, stage_id=stage_id),
@@ -50,10 +53,6 @@ def send_back(
 def reject(run_id: RunId, reason: Reason, stage_id: Seen = None, as_json: AsJson = False) -> None:
     """End a run for good."""
     with workspace():
-        from pensieve.cli import reports
-        from pipeline.actions.overrides import reject_run
-        from pipeline.actions.permissions import operator
-
         reports.show_run(reject_run(run_id, by=operator(), reason=reason, stage_id=stage_id), as_json=as_json)
 
 
@@ -76,14 +75,6 @@ def publish_run(
 ) -> None:
     """Audit a completed run's result and publish it, or update its post."""
     with workspace():
-        from django.contrib.auth.models import User
-        from django.utils import timezone
-
-        from pensieve.cli import foreground
-        from pipeline.actions import publishing
-        from pipeline.actions.runs import find_run
-        from pipeline.models import Run
-
         typed = {"title": title, "description": description, "author": author, "tags": tags, "slug": slug}
         details = {name: value for name, value in (typed | {"correction": correction}).items() if value is not None}
 
@@ -107,9 +98,6 @@ def force_publish(
 ) -> None:
     """Publish a run's draft over the heads of its gates."""
     with workspace():
-        from pensieve.cli import foreground, given
-        from pipeline.actions import overrides
-
         chosen = given.draft_version(run_id, version) if version else None
         foreground.drive(
             lambda by: overrides.force_publish(run_id, by=by, reason=reason, artifact_id=chosen, stage_id=stage_id),
@@ -121,9 +109,6 @@ def force_publish(
 def skip_review(run_id: RunId, reason: Reason, stage_id: Seen = None, as_json: AsJson = False) -> None:
     """Leave out a run's peer review, and go on."""
     with workspace():
-        from pensieve.cli import foreground
-        from pipeline.actions import overrides
-
         foreground.drive(
             lambda by: overrides.skip_review(run_id, by=by, reason=reason, stage_id=stage_id), as_json=as_json
         )

@@ -7,6 +7,10 @@ from typer import Argument, Option
 
 from pensieve.cli.commands.app import AsJson, Budget, Reason, RunId, Sources, app
 from pensieve.cli.opening import workspace
+lazy from pensieve.cli import checking, foreground, given, judges
+lazy from pipeline.actions import claims as claim_actions
+lazy from pipeline.actions.checking import start_check
+lazy from pipeline.actions.permissions import operator
 
 ByWording = Annotated[bool, Option("--offline", help="Use no model. Only a source's own words then count as support.")]
 ClaimId = Annotated[int, Argument(metavar="CLAIM_ID", min=1, max=2**63 - 1, help="As `pensieve claims` gives it.")]
@@ -27,9 +31,6 @@ def check(
 ) -> None:
     """Check any article's claims against the sources that it cites."""
     with workspace():
-        from pensieve.cli import checking, foreground, given
-        from pipeline.actions.checking import start_check
-
         text = given.draft(file)
         supplied = checking.supplied(sources or [], file, text)
         checking.require_writable(html, file)
@@ -56,8 +57,6 @@ def claims(
 ) -> None:
     """Show a run's latest audit, problems first."""
     with workspace():
-        from pensieve.cli import checking
-
         checking.show_claims(run_id, html=html, as_json=as_json)
 
 
@@ -69,11 +68,7 @@ def vouch(
 ) -> None:
     """Answer for a claim that the audit could not confirm."""
     with workspace():
-        from pensieve.cli import checking
-        from pipeline.actions import claims
-        from pipeline.actions.permissions import operator
-
-        action = claims.withdraw_vouch if take_back else claims.vouch
+        action = claim_actions.withdraw_vouch if take_back else claim_actions.vouch
         checking.show_vouch(action(claim_id, by=operator(), reason=reason))
 
 
@@ -91,6 +86,4 @@ def judge(
 ) -> None:
     """Score models as judges of citations: accuracy, false accepts and cost."""
     with workspace():
-        from pensieve.cli import judges
-
         judges.score(file, [*(models or []), *["offline"] * offline], limit=limit, budget_usd=budget, as_json=as_json)

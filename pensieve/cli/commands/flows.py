@@ -8,6 +8,11 @@ from typer import Option
 from pensieve.cli.commands.app import AsJson, app, group
 from pensieve.cli.opening import plain_errors, workspace
 from pensieve.cli.terminal import output, output_json, say
+lazy from pipeline.actions import flows as flow_actions
+lazy from pipeline.actions.flows import all_flows, find_flow, find_source, save_flow
+lazy from pipeline.actions.permissions import operator
+lazy from pipeline.flows.catalog import definition_among, load_flow, source_files
+lazy from pipeline.flows.describing import outline
 
 app.add_typer(flows := group("Check, add and list flows."), name="flows")
 
@@ -16,8 +21,6 @@ app.add_typer(flows := group("Check, add and list flows."), name="flows")
 def check_flow(file: Path) -> None:
     """Validate a flow's .at or YAML file, and list what in it will be ignored."""
     with plain_errors():
-        from pipeline.flows.catalog import load_flow
-
         flow = load_flow(file)
         steps = ", ".join(step.name for step in flow.steps)
         output("\n".join([*flow.notices, f"{file} is a valid flow: {flow.name}, with the steps {steps}."]))
@@ -27,8 +30,6 @@ def check_flow(file: Path) -> None:
 def list_flows(as_json: AsJson = False) -> None:
     """List the flows that this workspace can run."""
     with workspace():
-        from pipeline.actions.flows import all_flows
-
         listed = [flow for flow in all_flows() if flow.listed]
         if as_json:
             output_json([flow.model_dump(include={"name", "description", "triggers"}) for flow in listed])
@@ -44,10 +45,6 @@ def show_flow(
 ) -> None:
     """Show a flow's steps and the ways between them."""
     with workspace():
-        from pipeline.actions.flows import find_flow, find_source
-        from pipeline.flows.catalog import definition_among
-        from pipeline.flows.describing import outline
-
         if source:
             files = find_source(name)
             output(files.pop(definition_among(files)))
@@ -63,10 +60,6 @@ def add_flow(
 ) -> None:
     """Keep a flow in the workspace, with the files that it names. It replaces yours of that name."""
     with workspace():
-        from pipeline.actions.flows import save_flow
-        from pipeline.actions.permissions import operator
-        from pipeline.flows.catalog import source_files
-
         flow = save_flow(source_files(file), by=operator(), name=name).compiled()
         output("\n".join([*flow.notices, f"Saved {flow.name}. Run it with: pensieve write TOPIC --flow {flow.name}"]))
 
@@ -75,8 +68,5 @@ def add_flow(
 def remove_flow(name: str) -> None:
     """Remove a flow from the workspace. Its runs keep their own copy."""
     with workspace():
-        from pipeline.actions import flows
-        from pipeline.actions.permissions import operator
-
-        flows.remove_flow(name, by=operator())
+        flow_actions.remove_flow(name, by=operator())
         output(f"Removed {name}.")

@@ -8,6 +8,10 @@ from typer import Argument, Option
 from pensieve.cli.commands.app import AsJson, app, group
 from pensieve.cli.opening import workspace
 from pensieve.cli.terminal import output, say
+lazy from pensieve.cli import memories
+lazy from pensieve.cli.memories import actions, change_entries, note_line, operator, owner_named, show_entries
+lazy from pensieve.cli.memory_files import read_files, write_files
+lazy from pipeline.text_files import read_text
 
 app.add_typer(memory := group("Read and change what the desk remembers."), name="memory")
 memory.add_typer(notes := group("Voice, style guide, biography, samples, banned phrases and topics."), name="notes")
@@ -28,8 +32,6 @@ def list_entries(
 ) -> None:
     """List the Cellar's entries, everyone's, newest first."""
     with workspace():
-        from pensieve.cli import memories
-
         memories.list_entries(waiting=waiting, forgotten=forgotten, as_json=as_json)
 
 
@@ -43,8 +45,6 @@ def add(
 ) -> None:
     """Add one sentence to the Cellar."""
     with workspace():
-        from pensieve.cli.memories import actions, operator, owner_named, show_entries
-
         entry = actions.add_entry(text, kind, owner=owner_named(user), pinned=pin, by=operator())
         show_entries(entry, as_json=as_json)
 
@@ -57,8 +57,6 @@ def edit(
 ) -> None:
     """Reword an entry, or change its kind."""
     with workspace():
-        from pensieve.cli.memories import actions, operator, show_entries
-
         show_entries(actions.edit_entry(entry_id, text=text, kind=kind, by=operator()))
 
 
@@ -66,8 +64,6 @@ def edit(
 def pin(ids: Ids, off: Annotated[bool, Option("--off", help="Unpin them.")] = False) -> None:
     """Put entries first for every stage, whatever the subject."""
     with workspace():
-        from pensieve.cli.memories import actions, change_entries
-
         change_entries(actions.pin_entry, ids, pinned=not off)
 
 
@@ -75,8 +71,6 @@ def pin(ids: Ids, off: Annotated[bool, Option("--off", help="Unpin them.")] = Fa
 def approve(ids: Ids) -> None:
     """Put in force entries that were proposed, flagged or forgotten."""
     with workspace():
-        from pensieve.cli.memories import actions, change_entries
-
         change_entries(actions.approve_entry, ids)
 
 
@@ -84,8 +78,6 @@ def approve(ids: Ids) -> None:
 def forget(ids: Ids) -> None:
     """Take entries out of force. They are not learnt again."""
     with workspace():
-        from pensieve.cli.memories import actions, change_entries
-
         change_entries(actions.forget_entry, ids)
 
 
@@ -93,8 +85,6 @@ def forget(ids: Ids) -> None:
 def move(ids: Ids, user: NewOwner = "") -> None:
     """Share entries, or make them one person's own."""
     with workspace():
-        from pensieve.cli.memories import actions, change_entries, owner_named
-
         change_entries(actions.move_entry, ids, owner=owner_named(user))
 
 
@@ -106,8 +96,6 @@ def recall(
 ) -> None:
     """Show what a project with this brief would be given."""
     with workspace():
-        from pensieve.cli import memories
-
         memories.show_recollection(brief, user, as_json=as_json)
 
 
@@ -115,9 +103,6 @@ def recall(
 def export_memory(target: Annotated[Path, Argument(metavar="FOLDER_OR_ZIP")], user: Owner = "") -> None:
     """Write memory as Markdown files that you can edit and import again."""
     with workspace():
-        from pensieve.cli.memories import actions, operator, owner_named
-        from pensieve.cli.memory_files import write_files
-
         write_files(actions.export_memory(owner=owner_named(user), by=operator()), target)
         output(str(target))
 
@@ -132,9 +117,6 @@ def import_memory(
 ) -> None:
     """Add and change entries and notes from Markdown files."""
     with workspace():
-        from pensieve.cli.memories import actions, operator, owner_named
-        from pensieve.cli.memory_files import read_files
-
         output(str(actions.import_memory(read_files(paths), owner=owner_named(user), others=kind, by=operator())))
 
 
@@ -142,8 +124,6 @@ def import_memory(
 def list_notes(as_json: AsJson = False) -> None:
     """List the notes, everyone's."""
     with workspace():
-        from pensieve.cli import memories
-
         memories.list_notes(as_json=as_json)
 
 
@@ -153,8 +133,6 @@ def show_note(
 ) -> None:
     """Print a note's text."""
     with workspace():
-        from pensieve.cli.memories import actions, operator
-
         number = version or actions.find_note(note_id, by=operator()).version
         output(actions.note_text(note_id, number, by=operator()))
 
@@ -163,8 +141,6 @@ def show_note(
 def note_history(note_id: Id) -> None:
     """List a note's versions."""
     with workspace():
-        from pensieve.cli import memories
-
         memories.list_versions(note_id)
 
 
@@ -172,9 +148,6 @@ def note_history(note_id: Id) -> None:
 def edit_note(note_id: Id, file: Path) -> None:
     """Make a file's text the note's next version. A new note is added with `memory import`."""
     with workspace():
-        from pensieve.cli.memories import actions, note_line, operator
-        from pipeline.text_files import read_text
-
         output(note_line(actions.edit_note(note_id, read_text(file), by=operator())))
 
 
@@ -182,8 +155,6 @@ def edit_note(note_id: Id, file: Path) -> None:
 def restore_note(note_id: Id, version: int) -> None:
     """Make an earlier version the next one."""
     with workspace():
-        from pensieve.cli.memories import actions, note_line, operator
-
         output(note_line(actions.restore_note(note_id, version, by=operator())))
 
 
@@ -191,8 +162,6 @@ def restore_note(note_id: Id, version: int) -> None:
 def approve_note(note_id: Id) -> None:
     """Put in force a summary that waits, or a flagged note."""
     with workspace():
-        from pensieve.cli.memories import actions, note_line, operator
-
         output(note_line(actions.approve_note(note_id, by=operator())))
 
 
@@ -200,8 +169,6 @@ def approve_note(note_id: Id) -> None:
 def move_note(note_id: Id, user: NewOwner = "") -> None:
     """Share a note, or make it one person's own."""
     with workspace():
-        from pensieve.cli.memories import actions, note_line, operator, owner_named
-
         output(note_line(actions.move_note(note_id, owner=owner_named(user), by=operator())))
 
 
@@ -209,7 +176,5 @@ def move_note(note_id: Id, user: NewOwner = "") -> None:
 def forget_note(note_id: Id) -> None:
     """Delete a note with all its versions."""
     with workspace():
-        from pensieve.cli.memories import actions, operator
-
         actions.forget_note(note_id, by=operator())
         say(f"Note {note_id} is deleted.")

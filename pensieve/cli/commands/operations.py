@@ -13,6 +13,11 @@ from pensieve.cli.commands.app import AsJson, app
 from pensieve.cli.opening import plain_errors
 from pensieve.cli.terminal import Exit, output, output_json, say
 from pipeline.errors import BadInput
+lazy from pensieve.backup import restoring
+lazy from pensieve.backup.archive import Reader
+lazy from pensieve.backup.saving import back_up, private_file
+lazy from pensieve.doctor.examination import examine
+lazy from pensieve.workspace import database_errors, load_settings
 
 STANDARD_STREAM = Path("-")
 
@@ -23,8 +28,6 @@ def doctor(
     as_json: AsJson = False,
 ) -> None:
     """Check the database, worker, model, search, site and mail, and say how to mend each."""
-    from pensieve.doctor.examination import examine
-
     findings = []
     with plain_errors():
         for finding in examine(only or []):
@@ -45,8 +48,6 @@ def backup(
 ) -> None:
     """Write the whole database to one file. Runs can go on meanwhile."""
     with _workspace_as_it_is():
-        from pensieve.backup.saving import back_up, private_file
-
         piped = file == STANDARD_STREAM
         if piped and (as_json or sys.stdout.isatty()):
             raise BadInput("With -, standard output is the backup. Send it to a file or a pipe, and leave out --json.")
@@ -61,9 +62,6 @@ def restore(
 ) -> None:
     """Fill an empty database, SQLite or PostgreSQL, from a backup of either."""
     with _workspace_as_it_is():
-        from pensieve.backup import restoring
-        from pensieve.backup.archive import Reader
-
         piped = file == STANDARD_STREAM
         with nullcontext(sys.stdin.buffer) if piped else _opened(file) as source:
             counts = restoring.restore(Reader(source, "The input" if piped else str(file)))
@@ -72,8 +70,6 @@ def restore(
 
 @contextmanager
 def _workspace_as_it_is() -> Iterator[None]:
-    from pensieve.workspace import database_errors, load_settings
-
     with plain_errors(), database_errors():
         load_settings()
         yield

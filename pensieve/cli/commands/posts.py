@@ -4,10 +4,20 @@ from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
+lazy from django.conf import settings
 
 from pensieve.cli.commands.app import AsJson, Reason, app
 from pensieve.cli.opening import workspace
 from pensieve.cli.terminal import output, output_json, say
+lazy from pensieve.cli import reports
+lazy from pipeline.actions import posts as post_actions
+lazy from pipeline.actions.overrides import publish_articles
+lazy from pipeline.actions.permissions import operator
+lazy from pipeline.actions.posts import Correction, correct_post, find_post, republish_post, withdraw_post
+lazy from pipeline.wording import counted
+lazy from publishing.files import as_file, file_key, read_article
+lazy from publishing.models import Publication
+lazy from publishing.site import LIVE
 
 Slug = Annotated[str, Argument(metavar="SLUG")]
 
@@ -16,11 +26,6 @@ Slug = Annotated[str, Argument(metavar="SLUG")]
 def publish(files: Annotated[list[Path], Argument(metavar="FILE...")], reason: Reason, as_json: AsJson = False) -> None:
     """Put Markdown written elsewhere on the live site, marked as not checked."""
     with workspace():
-        from pensieve.cli import reports
-        from pipeline.actions.overrides import publish_articles
-        from pipeline.actions.permissions import operator
-        from publishing.files import file_key, read_article
-
         articles = [(file_key(file), read_article(file)) for file in files]
         reports.list_posts(publish_articles(articles, by=operator(), reason=reason), as_json=as_json)
 
@@ -29,9 +34,6 @@ def publish(files: Annotated[list[Path], Argument(metavar="FILE...")], reason: R
 def posts(as_json: AsJson = False) -> None:
     """List the posts of the live site, newest first."""
     with workspace():
-        from publishing.models import Publication
-        from publishing.site import LIVE
-
         fields = ("slug", "title", "path", "status", "checked", "date", "updated")
         rows = list(Publication.objects.filter(site=LIVE).values(*fields))
         if as_json:
@@ -51,10 +53,6 @@ def correct(
 ) -> None:
     """Publish a new version of a post, without any model."""
     with workspace():
-        from pipeline.actions.permissions import operator
-        from pipeline.actions.posts import Correction, correct_post, find_post
-        from publishing.files import as_file, read_article
-
         if show:
             output(as_file(find_post(slug).as_article()))
             return
@@ -67,9 +65,6 @@ def correct(
 def withdraw(slug: Slug, reason: Reason) -> None:
     """Take a post off the site, keeping its versions."""
     with workspace():
-        from pipeline.actions.permissions import operator
-        from pipeline.actions.posts import withdraw_post
-
         withdraw_post(slug, by=operator(), reason=reason)
         say(f"Withdrew {slug}. To undo that: pensieve republish {slug} --reason TEXT")
 
@@ -78,9 +73,6 @@ def withdraw(slug: Slug, reason: Reason) -> None:
 def republish(slug: Slug, reason: Reason) -> None:
     """Put a withdrawn post back on the site."""
     with workspace():
-        from pipeline.actions.permissions import operator
-        from pipeline.actions.posts import republish_post
-
         output(republish_post(slug, by=operator(), reason=reason).path)
 
 
@@ -88,11 +80,5 @@ def republish(slug: Slug, reason: Reason) -> None:
 def export_site(deploy: Annotated[bool, Option("--deploy", help="Deploy the files too.")] = False) -> None:
     """Write all of the site's files from the database, as after a restore."""
     with workspace():
-        from django.conf import settings
-
-        from pipeline.actions import posts
-        from pipeline.actions.permissions import operator
-        from pipeline.wording import counted
-
-        exported = posts.export_site(by=operator(), deploying=deploy)
+        exported = post_actions.export_site(by=operator(), deploying=deploy)
         say(f"{settings.SITE.root} holds {counted(len(exported), 'post')} from the database.")

@@ -8,6 +8,12 @@ from typer import Argument, Option
 from pensieve.cli.commands.app import AsJson, RunId, app
 from pensieve.cli.opening import workspace
 from pensieve.cli.terminal import output
+lazy from pensieve.cli import editor, reports
+lazy from pensieve.cli.listing import list_runs
+lazy from pipeline.actions.editing import lock_paragraph
+lazy from pipeline.actions.permissions import operator
+lazy from pipeline.actions.recipes import recipes as stored_recipes
+lazy from pipeline.actions.runs import find_run
 
 
 @app.command()
@@ -16,8 +22,6 @@ def runs(
 ) -> None:
     """List runs, newest first."""
     with workspace():
-        from pensieve.cli.listing import list_runs
-
         list_runs(limit, as_json=as_json)
 
 
@@ -29,9 +33,6 @@ def show(
 ) -> None:
     """Show a run's stages and artifacts, or print one artifact."""
     with workspace():
-        from pensieve.cli import reports
-        from pipeline.actions.runs import find_run
-
         if artifact:
             reports.show_artifact(find_run(run_id), artifact, as_json=as_json)
         else:
@@ -46,8 +47,6 @@ def edit(
 ) -> None:
     """Save a new version of one of a run's artifacts."""
     with workspace():
-        from pensieve.cli import editor
-
         editor.edit(run_id, artifact, file)
 
 
@@ -60,9 +59,6 @@ def lock(
 ) -> None:
     """Keep every agent from changing a paragraph."""
     with workspace():
-        from pipeline.actions.editing import lock_paragraph
-        from pipeline.actions.permissions import operator
-
         words = lock_paragraph(run_id, artifact, paragraph, version=None, by=operator(), locked=not unlock)
         output(f"{'Unlocked' if unlock else 'Locked'}: {words}")
 
@@ -71,8 +67,6 @@ def lock(
 def export(run_id: RunId, folder: Annotated[Path, Argument(help="A new or empty folder.")]) -> None:
     """Write a project's artifacts and its status.json to a folder, as files."""
     with workspace():
-        from pensieve.cli import editor
-
         editor.export(run_id, folder)
 
 
@@ -80,7 +74,5 @@ def export(run_id: RunId, folder: Annotated[Path, Argument(help="A new or empty 
 def recipes() -> None:
     """List the recipes that brews have left."""
     with workspace():
-        from pipeline.actions.recipes import recipes
-
-        found = [f"{each.run_id:>5}  {each.flow:<16}  {each.name}" for each in recipes()]
+        found = [f"{each.run_id:>5}  {each.flow:<16}  {each.name}" for each in stored_recipes()]
         output("\n".join(found) or "There are no recipes yet. Each brew that a model completes leaves one.")

@@ -1,15 +1,18 @@
 """Reading the sources of live posts again."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Exit
 
 from pensieve.cli import terminal
 from pensieve.cli.commands.app import AsJson, app
 from pensieve.cli.opening import workspace
-
-if TYPE_CHECKING:
-    from pipeline.models.rechecks import Finding
+lazy from pensieve.api.mending import FindingOut
+lazy from pipeline.actions.permissions import operator
+lazy from pipeline.actions.rechecks import open_findings
+lazy from pipeline.models.rechecks import Finding
+lazy from pipeline.tasks.rechecks import recheck_now
+lazy from pipeline.wording import counted
 
 
 @app.command()
@@ -19,12 +22,6 @@ def recheck(
 ) -> None:
     """Fetch the sources of live posts now, and list claims that lost their support."""
     with workspace():
-        from pensieve.api.mending import FindingOut
-        from pipeline.actions.permissions import operator
-        from pipeline.actions.rechecks import open_findings
-        from pipeline.tasks.rechecks import recheck_now
-        from pipeline.wording import counted
-
         pages = recheck_now(slug, by=operator())
         findings = list(open_findings().filter(post__slug=slug) if slug else open_findings())
         doubtful = {page.url: page.problem for page in pages if page.retry_at}

@@ -7,6 +7,12 @@ from typer import Argument, Option
 
 from pensieve.cli.commands.app import AsJson, Budget, Offline, PublicSources, RunId, Sources, app
 from pensieve.cli.opening import workspace
+lazy from pensieve.cli import foreground, given, reports
+lazy from pipeline.actions import controls
+lazy from pipeline.actions.controls import cancel_run, pause_run, retry_stage
+lazy from pipeline.actions.permissions import operator
+lazy from pipeline.actions.starting import Commission, start_run
+lazy from pipeline.flows.flow import PauseMode
 
 
 @app.command()
@@ -29,10 +35,6 @@ def write(
 ) -> None:
     """Run a flow to its end, with live progress."""
     with workspace():
-        from pensieve.cli import foreground, given
-        from pipeline.actions.starting import Commission, start_run
-        from pipeline.flows.flow import PauseMode
-
         chosen, brief = given.flow_and_brief(flow, topic)
         commission = Commission(
             flow=chosen.model_copy(update={"pause_mode": PauseMode.NONE}),  # Only a setting makes this command pause.
@@ -54,8 +56,6 @@ def write(
 def resume(run_id: RunId, budget: Budget = None, offline: Offline = False, as_json: AsJson = False) -> None:
     """Go on from where a run stopped."""
     with workspace():
-        from pensieve.cli import foreground
-
         foreground.resume(run_id, budget_usd=budget, offline=offline, as_json=as_json)
 
 
@@ -63,9 +63,6 @@ def resume(run_id: RunId, budget: Budget = None, offline: Offline = False, as_js
 def execute_next(run_id: RunId, as_json: AsJson = False) -> None:
     """Do a paused run's next stage, then pause again."""
     with workspace():
-        from pensieve.cli import foreground
-        from pipeline.actions import controls
-
         foreground.drive(lambda by: controls.execute_next(run_id, by=by), as_json=as_json)
 
 
@@ -73,9 +70,6 @@ def execute_next(run_id: RunId, as_json: AsJson = False) -> None:
 def execute_all(run_id: RunId, as_json: AsJson = False) -> None:
     """Take a run to its end, whatever its pause mode."""
     with workspace():
-        from pensieve.cli import foreground
-        from pipeline.actions import controls
-
         foreground.drive(lambda by: controls.execute_all(run_id, by=by), as_json=as_json)
 
 
@@ -83,10 +77,6 @@ def execute_all(run_id: RunId, as_json: AsJson = False) -> None:
 def pause(run_id: RunId, as_json: AsJson = False) -> None:
     """Stop a run once the work in flight is saved."""
     with workspace():
-        from pensieve.cli import reports
-        from pipeline.actions.controls import pause_run
-        from pipeline.actions.permissions import operator
-
         reports.show_run(pause_run(run_id, by=operator()), as_json=as_json)
 
 
@@ -94,10 +84,6 @@ def pause(run_id: RunId, as_json: AsJson = False) -> None:
 def cancel(run_id: RunId, as_json: AsJson = False) -> None:
     """Put a run aside. It can be resumed."""
     with workspace():
-        from pensieve.cli import reports
-        from pipeline.actions.controls import cancel_run
-        from pipeline.actions.permissions import operator
-
         reports.show_run(cancel_run(run_id, by=operator()), as_json=as_json)
 
 
@@ -109,7 +95,4 @@ def retry(
 ) -> None:
     """Do the failed or the last stage again, on the latest inputs."""
     with workspace():
-        from pensieve.cli import foreground
-        from pipeline.actions.controls import retry_stage
-
         foreground.drive(lambda by: retry_stage(run_id, by=by, step=step), as_json=as_json)

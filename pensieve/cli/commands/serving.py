@@ -3,10 +3,16 @@
 from typing import Annotated
 
 from typer import Argument, Option
+lazy from django.conf import settings
 
 from pensieve.cli.commands.app import app
 from pensieve.cli.opening import workspace
 from pensieve.cli.terminal import output, say
+lazy from pensieve import server
+lazy from pensieve.supervisor import prepare, supervise
+lazy from pipeline.actions.permissions import operator
+lazy from pipeline.actions.sign_in import issue_link
+lazy from pipeline.actions.users import find_person
 
 PORT = 8000
 Port = Annotated[int, Option(metavar="N", min=0, max=65535, help="The desk's port.")]
@@ -19,8 +25,6 @@ def serve(
 ) -> None:
     """Run the desk, the API and a worker, until stopped."""
     with workspace():
-        from pensieve import server
-
         server.serve(host, port)
 
 
@@ -28,8 +32,6 @@ def serve(
 def worker() -> None:
     """Advance runs in the background, until stopped."""
     with workspace():
-        from pensieve.supervisor import prepare, supervise
-
         stopping = prepare()
         say("The worker is running. Stop it with Ctrl-C.")
         supervise(stopping)
@@ -39,11 +41,5 @@ def worker() -> None:
 def sign_in_link(user: Annotated[str, Argument(metavar="USER")], port: Port = PORT) -> None:
     """Print a one-time link with which a user chooses a new password."""
     with workspace():
-        from django.conf import settings
-
-        from pipeline.actions.permissions import operator
-        from pipeline.actions.sign_in import issue_link
-        from pipeline.actions.users import find_person
-
         path = issue_link(find_person(user).pk, by=operator())
         output((settings.DESK_URL or f"http://127.0.0.1:{port}") + path)

@@ -8,6 +8,12 @@ from typer import Argument, Option
 from pensieve.cli.commands.app import PublicSources, Sources, app, group
 from pensieve.cli.opening import workspace
 from pensieve.cli.terminal import output
+lazy from pensieve.cli import given
+lazy from pipeline.actions.permissions import operator
+lazy from pipeline.actions.topics import inject_topic
+lazy from pipeline.actions.workspace import change_setting, save_configuration, save_program
+lazy from pipeline.models import Configuration, Program
+lazy from pipeline.text_files import read_text
 
 app.add_typer(program := group("Show or load the research program."), name="program")
 app.add_typer(config := group("Show or change the workspace's configuration."), name="config")
@@ -23,10 +29,6 @@ def inject(
 ) -> None:
     """Add a topic to the backlog."""
     with workspace():
-        from pensieve.cli import given
-        from pipeline.actions.permissions import operator
-        from pipeline.actions.topics import inject_topic
-
         topic = inject_topic(
             title, notes=notes, tier=tier, sources=given.sources(sources, public_sources), by=operator()
         )
@@ -37,8 +39,6 @@ def inject(
 def show_program() -> None:
     """Print the program as a program.md."""
     with workspace():
-        from pipeline.models import Program
-
         output(Program.current_text())
 
 
@@ -46,10 +46,6 @@ def show_program() -> None:
 def load_program(file: Path) -> None:
     """Make a program.md the program of new runs."""
     with workspace():
-        from pipeline.actions.permissions import operator
-        from pipeline.actions.workspace import save_program
-        from pipeline.text_files import read_text
-
         save_program(read_text(file), str(file), by=operator())
         output(f"New runs follow {file}.")
 
@@ -58,8 +54,6 @@ def load_program(file: Path) -> None:
 def show_config() -> None:
     """Print the configuration as a config.yaml, with its defaults."""
     with workspace():
-        from pipeline.models import Configuration
-
         output(Configuration.current().as_yaml())
 
 
@@ -67,10 +61,6 @@ def show_config() -> None:
 def load_config(file: Path) -> None:
     """Replace the configuration with a config.yaml."""
     with workspace():
-        from pipeline.actions.permissions import operator
-        from pipeline.actions.workspace import save_configuration
-        from pipeline.text_files import read_text
-
         save_configuration(read_text(file), str(file), by=operator())
         output(f"The configuration is now that of {file}.")
 
@@ -79,8 +69,5 @@ def load_config(file: Path) -> None:
 def set_config(key: Annotated[str, Argument(help="Such as budget.run.")], value: str) -> None:
     """Change one setting."""
     with workspace():
-        from pipeline.actions.permissions import operator
-        from pipeline.actions.workspace import change_setting
-
         change_setting(key, value, by=operator())
         output(f"{key} is now {value}.")
