@@ -1,5 +1,6 @@
 """The workspace is made and migrated on first use, so there is no set-up step."""
 
+import multiprocessing
 import os
 import secrets
 from collections.abc import Iterable, Iterator
@@ -37,6 +38,9 @@ def secret_key(home: Path) -> str:
 
 def load_settings() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "pensieve.settings"
+    if hasattr(os, "fork"):
+        # Django-Q makes a queue as it loads. With any other method that starts a second Python, to track its locks.
+        multiprocessing.set_start_method("fork", force=True)
     django.setup()
 
 
