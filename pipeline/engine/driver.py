@@ -22,7 +22,7 @@ from pipeline.engine.scheduling import start_ready_stages
 from pipeline.engine.suspects import SUSPECT_AT, admitted
 from pipeline.errors import PensieveError
 from pipeline.models import Run
-from pipeline.models.connections import RETRY_SECONDS, ahead_of_the_queue, in_transaction, is_outage
+from pipeline.models.connections import RETRY_SECONDS, in_transaction, is_outage
 from pipeline.models.runs import RunQuerySet
 from pipeline.steps.assignment import Assignment, Outcome
 from pipeline.steps.kinds import perform
@@ -89,8 +89,7 @@ class Driver:
         has_failed = False
         while not self._closed.wait(RETRY_SECONDS if has_failed else settings.LEASE_SECONDS / 5):
             try:
-                with ahead_of_the_queue():
-                    leases.renew(self._leases.copy())
+                leases.renew(self._leases.copy())
                 has_failed = False
             except Error as error:
                 if not has_failed:

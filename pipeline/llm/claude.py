@@ -1,8 +1,6 @@
 from collections.abc import Generator, Iterator
 from contextlib import closing, contextmanager
 
-import anthropic
-from anthropic import Stream
 from pydantic import ValidationError
 
 from pipeline.llm import failures
@@ -10,6 +8,7 @@ from pipeline.llm.claude_format import Message, read_reply, request_body
 from pipeline.llm.claude_stream import Assembly
 from pipeline.llm.errors import ModelError
 from pipeline.llm.messages import Json, OnText, Reply, Request, storable_json
+from pipeline.llm.sdk import Anthropic, APIConnectionError, APIStatusError, DefaultHttpxClient, Stream
 from pipeline.llm.service import Service
 
 PATH = "/v1/messages"
@@ -21,12 +20,12 @@ class Claude:
     def __init__(self, service: Service) -> None:
         self._service = service
         self._ever_answered = False
-        self._api = anthropic.Anthropic(
+        self._api = Anthropic(
             api_key=service.key,
             base_url=service.url,
             default_headers={"Authorization": f"Bearer {service.key}"},  # Or ANTHROPIC_CUSTOM_HEADERS could win.
             max_retries=0,
-            http_client=anthropic.DefaultHttpxClient(trust_env=not service.is_local),
+            http_client=DefaultHttpxClient(trust_env=not service.is_local),
         )
 
     def complete(self, request: Request, on_text: OnText | None = None) -> Reply:
@@ -74,11 +73,11 @@ class Claude:
         """The SDK's errors are not chained to ours, since they may quote the key."""
         try:
             yield
-        except anthropic.APIStatusError as error:
+        except APIStatusError as error:
             self._ever_answered = True
             headers = error.response.headers
             raise failures.refusal(self._service, body["model"], error.status_code, error.body, headers) from None
-        except anthropic.APIConnectionError as error:
+        except APIConnectionError as error:
             cause = error.__cause__ or error
             raise failures.no_answer(self._service, cause, ever_answered=self._ever_answered) from None
         except UnicodeEncodeError:

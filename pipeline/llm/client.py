@@ -1,4 +1,4 @@
-"""The one way to a model. Providers are imported on first use, since the SDK takes seconds to load."""
+"""The one way to a model. Providers are imported on first use, since the SDK is slow to load."""
 
 import gc
 import threading
@@ -68,7 +68,7 @@ class ModelClient:
             for model in self.settings.models().values():
                 self._provider(model)
                 price(model, self.settings.service(model).url, Usage())
-        gc.freeze()  # The SDK is a few hundred thousand objects, which every full collection would walk again.
+        gc.freeze()  # Or every full collection would walk through the SDK and the prices again.
 
     @contextmanager
     def _watched(self, on_text: OnText | None) -> Iterator[bool]:

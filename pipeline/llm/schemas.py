@@ -1,9 +1,8 @@
 from collections.abc import Iterator
 
-from anthropic import transform_schema
-
 from pipeline.errors import BadInput
 from pipeline.llm.messages import Json
+from pipeline.llm.sdk import transform_schema
 
 
 def enforceable(schema: Json) -> Json:

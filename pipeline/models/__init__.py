@@ -1,4 +1,4 @@
-from pipeline.models import access, installation, rechecks, webhooks
+from pipeline.models import access, installation, rechecks, turns, webhooks
 from pipeline.models.artifacts import Artifact, LockedParagraph, Review
 from pipeline.models.calls import Call
 from pipeline.models.claims import ClaimCheck, Vouch
@@ -30,5 +30,6 @@ __all__ = [
     "access",
     "installation",
     "rechecks",
+    "turns",
     "webhooks",
 ]

@@ -5,7 +5,6 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, nullcontext
 from functools import cache, wraps
 
 from django.db import Error, InterfaceError, OperationalError, connection, transaction
@@ -18,7 +17,6 @@ _PASSING_ON_SQLITE = ("SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_FULL", "SQLITE_IOE
 _PASSING_ON_POSTGRESQL = ("08", "40", "53", "57P")  # No connection, a deadlock, no room, a shutdown.
 
 _set_up = threading.local()
-_turnstile = threading.Lock()
 
 
 class _NotCommitted(Exception):
@@ -33,8 +31,7 @@ def in_transaction[**Arguments, Result](function: Callable[Arguments, Result]) -
     """
 
     def atomically(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
-        with _turnstile:
-            may_have_committed = False
+        may_have_committed = False
         try:
             _limit_idle_transactions()
             with transaction.atomic():
@@ -54,11 +51,6 @@ def in_transaction[**Arguments, Result](function: Callable[Arguments, Result]) -
         return _patiently(lambda: _threads().submit(atomically, *args, **kwargs).result())
 
     return wrapper
-
-
-def ahead_of_the_queue() -> AbstractContextManager[object]:
-    """SQLite's lock has no queue, so a busy shared connection would keep it from any other for as long as it liked."""
-    return _turnstile if connection.vendor == "sqlite" else nullcontext()
 
 
 def is_outage(error: BaseException) -> bool:
