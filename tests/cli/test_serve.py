@@ -54,3 +54,12 @@ def test_nothing_is_left_running_when_a_main_process_is_killed(shell, victim):
         os.kill(processes[victim], signal.SIGKILL)
         assert desk.process.wait(10) != 0
         eventually(lambda: have_ended(processes), 10)
+
+
+def test_no_helper_of_multiprocessing_is_started(shell):
+    with served(shell) as desk:
+        eventually(desk.worker_is_alive)
+        pids = ",".join(map(str, desk.processes()))
+        commands = subprocess.check_output(["ps", "-ww", "-o", "args=", "-p", pids], text=True).splitlines()
+
+    assert len(commands) > 2 and all("pensieve" in each and "resource_tracker" not in each for each in commands)

@@ -76,3 +76,8 @@ def test_math_is_read_only_on_request_and_prices_never():
 )
 def test_split_title(text, title, rest):
     assert split_title(text) == (title, rest)
+
+
+def test_a_text_is_parsed_once_however_the_default_is_asked_for():
+    assert parse("It costs $1+1$.") is parse("It costs $1+1$.", math=False)
+    assert parse("It costs $1+1$.") is not parse("It costs $1+1$.", math=True)
