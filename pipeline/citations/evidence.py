@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
 from memory.ranking import best_first
-from memory.words import count_words, terms
+from memory.words import terms
 from pipeline.citations.claims import Claim
-from pipeline.citations.figures import MONTH, Figure, find_figures, stated_figures
+from pipeline.citations.figures import Figure, find_figures, stated_figures
 from pipeline.citations.names import names_a_part
 from pipeline.citations.questions import Excerpt, Question, Sentence
 from pipeline.citations.sources import NumberedText, SourceText
@@ -28,9 +28,6 @@ _NEAR_THE_TOP = 10
 _SEARCHED_FOR_FIGURES = 100
 _WORDS_OF_CONTEXT = 40
 _LONGEST_CONTEXT = 300
-_DATE = re.compile(
-    rf"\b{MONTH}\b.{{0,8}}\b\d{{4}}\b|\b\d{{4}}[-/年]\d\d?[-/月]\d|\b\d\d?[/.]\d\d?[/.]\d\d", re.IGNORECASE
-)
 
 
 def ask_about(claim: Claim, sources: Sequence[SourceText]) -> Question:
@@ -68,7 +65,7 @@ def _gist(claim: str, snapshot: NumberedText, ranked: list[int]) -> set[int]:
             continue
         if all(any(map(figure.is_stated_by, stated_figures(text))) for figure in figures):
             around = range(max(number - 1, 0), min(number + 2, len(snapshot.sentences)))
-            return {0, *around, *ranked[:_RIVALS], *_quoted(claim, snapshot), *_datelines(snapshot)}
+            return {0, *around, *ranked[:_RIVALS], *_quoted(claim, snapshot), *snapshot.datelines}
     return set()
 
 
@@ -76,11 +73,11 @@ def _choose(claim: str, context: str, snapshot: NumberedText, ranked: list[int],
     chosen = {0, *ranked[:1], *_quoted(claim, snapshot)}
     room = (_CHARACTERS_PER_CLAIM - len(claim) - len(context)) * words // _WORDS_PER_CLAIM
     room -= sum(_size(snapshot, number) for number in chosen)
-    words -= sum(count_words(snapshot.sentences[number]) for number in chosen)
+    words -= sum(snapshot.lengths[number] for number in chosen)
     wanted = chain(
         _holding_figures(claim, snapshot, ranked),
         ranked[:3],
-        _datelines(snapshot),
+        snapshot.datelines,
         _heading_above(snapshot, ranked[0] if ranked else 0),
         ranked,
         range(len(snapshot.sentences)),
@@ -88,7 +85,7 @@ def _choose(claim: str, context: str, snapshot: NumberedText, ranked: list[int],
     for number in islice(wanted, 10 * _MOST_SENTENCES):
         if number in chosen or _size(snapshot, number) > room or len(chosen) >= _MOST_SENTENCES:
             continue
-        if (length := count_words(snapshot.sentences[number])) <= words:
+        if (length := snapshot.lengths[number]) <= words:
             chosen.add(number)
             words, room = words - length, room - _size(snapshot, number)
     return chosen
@@ -130,15 +127,6 @@ def _holding_figures(claim: str, snapshot: NumberedText, ranked: list[int]) -> I
 
 def _stating(figure: Figure, snapshot: NumberedText, numbers: Sequence[int]) -> Iterator[int]:
     return (number for number in numbers if any(map(figure.is_stated_by, stated_figures(snapshot.sentences[number]))))
-
-
-def _datelines(snapshot: NumberedText) -> Iterator[int]:
-    opening = enumerate(snapshot.sentences[:100])
-    return islice((number for number, text in opening if _is_a_dateline(text)), 2)
-
-
-def _is_a_dateline(text: str) -> bool:
-    return bool(re.search(r"\d", text)) and count_words(text) <= 15 and bool(_DATE.search(text))
 
 
 def _heading_above(snapshot: NumberedText, number: int) -> Iterator[int]:

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from memory.ranking import Index
-from memory.words import terms
+from memory.words import count_words, terms
 from pipeline.citations.addresses import comparable, find_addresses
+from pipeline.citations.figures import MONTH
 from pipeline.citations.wording import Wording
 from pipeline.heap import cached_while_busy
 from pipeline.library.sentences import split_sentences
@@ -16,6 +17,9 @@ _PART_NUMBER = re.compile(
     r"(?:^[^\w\n]{0,8}|(?:section|article|clause|paragraph|chapter|version|annex|appendix|recital|rule|table|figure"
     r"|part|§|(?<=[A-Z])v|\bv)s?[ .]?)(\d+(?:\.\d+)*)",
     re.IGNORECASE | re.MULTILINE,
+)
+_DATE = re.compile(
+    rf"\b{MONTH}\b.{{0,8}}\b\d{{4}}\b|\b\d{{4}}[-/年]\d\d?[-/月]\d|\b\d\d?[/.]\d\d?[/.]\d\d", re.IGNORECASE
 )
 
 
@@ -54,6 +58,20 @@ class NumberedText:
     @cached_property
     def wording(self) -> Wording:
         return Wording(self.sentences)
+
+    @cached_property
+    def lengths(self) -> list[int]:
+        """Of each sentence, in words."""
+        return list(map(count_words, self.sentences))
+
+    @cached_property
+    def datelines(self) -> list[int]:
+        """The first two short sentences near the top that give a date."""
+        opening = enumerate(self.sentences[:100])
+        return [number for number, text in opening if self.lengths[number] <= 15 and _DATE.search(text)][:2]
+
+    def read_ahead(self) -> None:
+        _ = self.index, self.wording, self.datelines, self._main_wording
 
     def mentions(self, address: str) -> bool:
         """Whether a web or mail address stands in the text, whole."""

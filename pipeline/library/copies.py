@@ -14,7 +14,7 @@ COPY_OVERLAP = 0.75
 
 
 def is_copy(text: str, others: Iterable[str]) -> bool:
-    return any(_overlap(_sketch(text), _sketch(other)) >= COPY_OVERLAP for other in others)
+    return any(_mostly_overlap(_sketch(text), _sketch(other)) for other in others)
 
 
 def count_distinct(texts: Iterable[str]) -> int:
@@ -29,13 +29,14 @@ def count_distinct(texts: Iterable[str]) -> int:
 def _sketch(text: str) -> frozenset[int]:
     """The smallest hashes of the text's runs of words: a fair sample that two copies draw alike."""
     words = re.findall(r"[\u2e80-\u9fff]|[^\W\u2e80-\u9fff]+", text.casefold())
-    runs = (" ".join(words[start : start + SHINGLE_WORDS]) for start in range(max(len(words) - SHINGLE_WORDS, 0) + 1))
-    return frozenset(heapq.nsmallest(SKETCH_SIZE, {zlib.crc32(run.encode()) for run in runs}))
+    shifted = (words[start:] for start in range(SHINGLE_WORDS))
+    runs = zip(*shifted, strict=False) if len(words) > SHINGLE_WORDS else [words]
+    return frozenset(heapq.nsmallest(SKETCH_SIZE, set(map(zlib.crc32, map(str.encode, map(" ".join, runs))))))
 
 
-def _overlap(one: frozenset[int], other: frozenset[int]) -> float:
+def _mostly_overlap(one: frozenset[int], other: frozenset[int]) -> bool:
     shared = one & other
-    if not shared:
-        return 0
+    if len(shared) < COPY_OVERLAP * len(one):  # The sample is at least as large as either.
+        return False
     sample = heapq.nsmallest(SKETCH_SIZE, one | other)
-    return len(shared.intersection(sample)) / len(sample)
+    return len(shared.intersection(sample)) >= COPY_OVERLAP * len(sample)

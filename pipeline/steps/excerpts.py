@@ -58,8 +58,7 @@ def read_ahead(sources: Sequence[Source]) -> None:
     for source in sources[:MOST_READ_AHEAD]:
         prepare_for_facts(source.readable_text)
     for source in sources[:MOST_READ_AHEAD]:
-        snapshot = as_text(source).snapshot
-        _ = snapshot.index, snapshot.wording
+        as_text(source).snapshot.read_ahead()
 
 
 def fitted[Result](ask: Callable[[int], Result], sources: Sequence[Source], words: int) -> tuple[Result, int]:

@@ -3,6 +3,7 @@
 import re
 from importlib import import_module
 from pathlib import Path, PureWindowsPath
+from types import ModuleType
 
 from pipeline.errors import BadInput
 from pipeline.values import Value
@@ -39,11 +40,15 @@ def read_document(data: bytes, *, name: str, content_type: str = "") -> Document
     try:
         _check_size(len(data))
         kind = kind_of(data, file_name, content_type)
-        # Each reader brings a parser that is slow to import.
-        reading = import_module(f"pipeline.web.readers.{kind}").read(data, content_type)
+        reading = load_reader(kind).read(data, content_type)
         return _document(reading, kind, file_name)
     except Refusal as refusal:
         raise _unreadable(file_name, refusal) from None
+
+
+def load_reader(kind: Kind) -> ModuleType:
+    """Each brings a parser that is slow to import."""
+    return import_module(f"pipeline.web.readers.{kind}")
 
 
 def read_file(path: Path) -> Document:

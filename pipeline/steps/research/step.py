@@ -17,6 +17,8 @@ from pipeline.steps.research.gathering import Haul, gather
 from pipeline.steps.research.notes import take_notes
 from pipeline.steps.research.topics import propose_topic
 from pipeline.steps.schemas import Queries
+from pipeline.threads import in_background
+from pipeline.web.documents import load_reader
 from pipeline.wording import counted
 
 GLIMPSE_WORDS = 1000  # Enough of the sources to see what is missing.
@@ -107,6 +109,7 @@ def _search(assignment: Assignment, queries: Sequence[str], language: str) -> li
     if not (queries and assignment.web.search_services):
         return []
     assignment.report(f"Searching the web with {counted(len(queries), 'query', 'queries')}")
+    in_background(lambda: load_reader("html"))  # While there is nothing to do but wait.
     searches = assignment.web.search(queries, language)
     if not assignment.sources and all(search.call.error for search in searches):
         assignment.web.journal.discard(search.call for search in searches)
