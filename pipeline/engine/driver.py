@@ -64,9 +64,8 @@ class Driver:
     def drive_all(self) -> None:
         """Returns when no run is under way anywhere, since one that another driver holds may yet be dropped."""
         while self._leases or any_run_under_way():
-            for run_id in _claimable(min(CLAIMS_PER_POLL, MAX_RUNS - len(self._leases)), self._leases.copy()):
-                if lease := leases.claim(run_id):
-                    self.start(run_id, lease).add_done_callback(partial(_log_loss, run_id))
+            for run_id, lease in _claim(min(CLAIMS_PER_POLL, MAX_RUNS - len(self._leases)), self._leases.copy()):
+                self.start(run_id, lease).add_done_callback(partial(_log_loss, run_id))
             time.sleep(POLL_SECONDS)
 
     def _advance(self, run_id: int, lease: UUID) -> None:
@@ -105,6 +104,11 @@ def any_run_under_way() -> bool:
 
 
 @in_transaction
+def _claim(limit: int, own: set[UUID]) -> list[tuple[int, UUID]]:
+    return [(run_id, lease) for run_id in _claimable(limit, own) if (lease := leases.claim(run_id))]
+
+
+@in_transaction
 def _claimable(limit: int, own: set[UUID]) -> list[int]:
     """A lease of this driver's own that ended during an outage is still good, until another takes it."""
     found = _free(limit=limit) if limit else []
@@ -117,7 +121,7 @@ def _claimable(limit: int, own: set[UUID]) -> list[int]:
 
 @prepared
 def _free(*, limit: int) -> RunQuerySet:
-    return Run.objects.claimable().order_by("crashes", "pk").only("lease", "crashes")[:limit]
+    return leases.unlocked(Run.objects.claimable()).order_by("crashes", "pk").only("lease", "crashes")[:limit]
 
 
 def _next_results(

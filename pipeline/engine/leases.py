@@ -29,7 +29,7 @@ def claim(run_id: int) -> UUID | None:
     taken = {"lease": lease, "lease_ends": _end(), "status": Run.Status.RUNNING}
     if free.filter(lease=None).update(**taken):
         return lease
-    dropped = free.filter(pk__in=_unlocked(free).values("pk"))
+    dropped = free.filter(pk__in=unlocked(free).values("pk"))
     if not _database_just_started() and dropped.update(**taken, crashes=F("crashes") + 1):
         Event.objects.create(run_id=run_id, kind=Event.Kind.RECOVERED, reason="Its driver stopped answering.")
         return lease
@@ -38,7 +38,7 @@ def claim(run_id: int) -> UUID | None:
 
 @transaction.atomic
 def renew(leases: Collection[UUID]) -> None:
-    held = _unlocked(Run.objects.under_way().filter(lease__in=leases))
+    held = unlocked(Run.objects.under_way().filter(lease__in=leases))
     Run.objects.filter(pk__in=held.values("pk")).update(lease_ends=_end())
 
 
@@ -73,7 +73,7 @@ def _project(project_id: int) -> QuerySet[Project]:
     return Project.objects.filter(pk=project_id)
 
 
-def _unlocked(runs: RunQuerySet) -> RunQuerySet:
+def unlocked(runs: RunQuerySet) -> RunQuerySet:
     """So that one run, locked by a process that has frozen, holds up no other."""
     return runs.select_for_update(no_key=True, skip_locked=True)
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 
 from pipeline.agents.output import InvalidOutput
+from pipeline.heap import cached_while_busy
 from pipeline.steps.schemas import Edit
 from publishing.errors import BadArticle
 from publishing.markdown import lines_of, parse
@@ -14,7 +15,7 @@ _NUMBER = re.compile(r"^¶\d+[ \n]", re.MULTILINE)
 class Paragraphs:
     def __init__(self, text: str) -> None:
         self._lines = lines_of(text)
-        self._spans = [self._without_blank_end(*block.map) for block in parse(text).children if block.map]
+        self._spans = [self._without_blank_end(start, end) for start, end in _block_lines(text)]
 
     def __len__(self) -> int:
         return len(self._spans)
@@ -72,9 +73,14 @@ def locked_in(text: str, locked: Collection[str]) -> set[str]:
 
 def check_readable(text: str) -> None:
     try:
-        parse(text)
+        _block_lines(text)
     except BadArticle as error:
         raise InvalidOutput(str(error)) from None
+
+
+@cached_while_busy(256)  # By the time that its review begins, other runs have pushed a draft's tree out of the cache.
+def _block_lines(text: str) -> tuple[tuple[int, int], ...]:
+    return tuple(block.map for block in parse(text).children if block.map)
 
 
 def _blocks_after(paragraph: str, edits: Sequence[Edit]) -> list[str]:
