@@ -28,6 +28,11 @@ def keep_heap_small() -> None:
         mallopt(_M_MMAP_THRESHOLD, 60_000)  # Large texts and buffers then go back to the system as they are freed.
 
 
+def collect_seldom() -> None:
+    """By default the collector would look through every run's sources and indexes all the time."""
+    gc.set_threshold(50_000, 10, 10)
+
+
 def give_back_memory() -> None:
     """The next burst of runs may fall to another process."""
     for clear in _clearers:

@@ -1,17 +1,16 @@
 import contextvars
 import threading
-import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, wait
 
+SECONDS_TO_SEND = 0.3  # Work in the background would hold up a request that is on its way out.
 
-def in_background[Result](work: Callable[[], Result], *, after: float = 0) -> Future[Result]:
+
+def in_background[Result](work: Callable[[], Result]) -> Future[Result]:
     """Start `work` on a daemon thread. An executor's threads would hold up Ctrl-C until every call returned."""
     future: Future[Result] = Future()
 
     def run() -> None:
-        if after:
-            time.sleep(after)
         try:
             future.set_result(work())
         except BaseException as error:
@@ -19,6 +18,22 @@ def in_background[Result](work: Callable[[], Result], *, after: float = 0) -> Fu
 
     threading.Thread(target=contextvars.copy_context().run, args=(run,), daemon=True).start()
     return future
+
+
+def meanwhile[Result](work: Callable[[], Result]) -> Callable[[], Result]:
+    """Do `work` while the caller waits for a request that it is about to send, or once it asks for the result."""
+    wanted = threading.Event()
+
+    def when_due() -> Result:
+        wanted.wait(SECONDS_TO_SEND)
+        return work()
+
+    def result() -> Result:
+        wanted.set()
+        return future.result()
+
+    future = in_background(when_due)
+    return result
 
 
 def side_by_side[Item, Result](

@@ -21,6 +21,7 @@ from pipeline.agents.services import Services
 from pipeline.engine.driver import Driver
 from pipeline.engine.leases import claim
 from pipeline.errors import InvalidTransition
+from pipeline.heap import collect_seldom
 from pipeline.models import Run
 from pipeline.threads import in_background
 
@@ -33,6 +34,7 @@ def drive(action: Callable[[User], Run], *, as_json: bool) -> None:
 
 
 def driven(action: Callable[[User], Run]) -> Run:
+    collect_seldom()
     services = Services.from_settings()
     with transaction.atomic():  # Claimed before any worker can see it.
         run = action(operator())

@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from django_q.tasks import async_task
 
 from pipeline.errors import InvalidTransition, NotFound
-from pipeline.library.sources import KeptSource, add_source
+from pipeline.library.sources import KeptSource, add_sources
 from pipeline.models import Artifact, Event, Run, Stage
 from pipeline.wording import suggestion
 
@@ -94,6 +94,5 @@ def wake_a_worker() -> None:
 
 
 def attach(run: Run, sources: Sequence[KeptSource], *, by: User) -> None:
-    for kept in sources:
-        source = add_source(run.project_id, **kept)
+    for source in add_sources(run.project_id, sources) if sources else ():
         run.events.create(kind=Event.Kind.SOURCE_ADDED, actor=by, subject=f"{source}: {source.snapshot.title}")

@@ -43,7 +43,9 @@ def validated(data: Any, schema: Json) -> Any:
     """A copy of the data that matches the schema, with enum values in the schema's own case."""
     validator = Validator(schema, registry=Registry(), format_checker=Validator.FORMAT_CHECKER)
     data = _storable_copy(data)
-    for error in list(_with_causes(validator.iter_errors(data))):
+    if not (errors := list(_with_causes(validator.iter_errors(data)))):
+        return data
+    for error in errors:
         if (spelling := _spelling(error)) is not None:
             data = _replaced(data, list(error.absolute_path), spelling)
     if breaches := list(validator.iter_errors(data)):

@@ -34,6 +34,10 @@ class Retrieval:
     snapshot: Snapshot | None = None
     problem: str = ""
 
+    @property
+    def readable_text(self) -> str:
+        return self.snapshot.readable_text if self.snapshot else ""
+
 
 @dataclass(frozen=True)
 class Web:

@@ -13,8 +13,9 @@ from pipeline.citations.questions import Answer, Judge, Question
 from pipeline.citations.rulings import Established, rule_on_cited, rule_on_label, rule_on_uncited, rule_on_unretrieved
 from pipeline.citations.sources import NumberedText, SourceText, ids_by_address
 from pipeline.citations.verdicts import Audit, CheckedClaim
+from pipeline.threads import meanwhile
 
-__all__ = ["Answer", "Audit", "CheckedClaim", "Judge", "Question", "SourceText", "audit"]
+__all__ = ["Answer", "Audit", "CheckedClaim", "Judge", "Question", "SourceText", "audit", "rehearse"]
 
 
 def audit(
@@ -39,10 +40,18 @@ def audit(
     cases = open_cases(pieces, sources, own, own_links=own_links, by_anyone=own_text is None)
     questions = {at: ask_about(case.claim, case.sources) for at, case in enumerate(cases) if case.needs_judging}
     causes = {comparable(address): cause for address, cause in failures.items()}
+    borrowings = meanwhile(lambda: find_borrowings(pieces, sources))
     checked = _rule(cases, _ask(judge, questions), own, sources, causes)
-    keys, borrowed = {at: question.key for at, question in questions.items()}, find_borrowings(pieces, sources)
+    keys, borrowed = {at: question.key for at, question in questions.items()}, borrowings()
     more = {at: {"key": keys.get(at, ""), "borrowed": borrowed.get(at, ())} for at in checked}
     return Audit(claims=tuple(claim.model_copy(update=more[at]) for at, claim in checked.items()))
+
+
+def rehearse(markdown: str, sources: Mapping[str, SourceText], *, math: bool) -> None:
+    """Choose the evidence now, so that an audit of much the same text has little left to do."""
+    for case in open_cases(read_pieces(markdown, math=math), sources, _own_words([])):
+        if case.needs_judging:
+            ask_about(case.claim, case.sources)
 
 
 def _without_furniture(pieces: Sequence[Claim], sources: Mapping[str, SourceText]) -> list[Claim]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
+from weakref import WeakKeyDictionary
 
 from memory.ranking import best_first
 from memory.words import terms
@@ -29,6 +30,10 @@ _SEARCHED_FOR_FIGURES = 100
 _WORDS_OF_CONTEXT = 40
 _LONGEST_CONTEXT = 300
 
+_Choice = tuple[set[int], set[int]]  # The numbers of all the sentences to show, and of the gist.
+# Most of a draft's claims are audited again after each revision.
+_choices: WeakKeyDictionary[NumberedText, dict[tuple[str, str, int], _Choice]] = WeakKeyDictionary()
+
 
 def ask_about(claim: Claim, sources: Sequence[SourceText]) -> Question:
     words = max(_WORDS_PER_CLAIM // max(len(sources), 1), _FEWEST_WORDS_PER_SOURCE)
@@ -39,9 +44,11 @@ def ask_about(claim: Claim, sources: Sequence[SourceText]) -> Question:
 
 
 def _excerpt(claim: str, context: str, source: SourceText, words: int) -> Excerpt:
-    snapshot = source.snapshot
-    ranked = _ranked(claim, context, snapshot)
-    numbers, gist = _choose(claim, context, snapshot, ranked, words), _gist(claim, snapshot, ranked)
+    snapshot, key = source.snapshot, (claim, context, words)
+    if key not in (known := _choices.setdefault(snapshot, {})):
+        ranked = _ranked(claim, context, snapshot)
+        known[key] = _choose(claim, context, snapshot, ranked, words), _gist(claim, snapshot, ranked)
+    numbers, gist = known[key]
 
     def sentences(numbers: set[int]) -> tuple[Sentence, ...]:
         return tuple(Sentence(number=number, text=snapshot.sentences[number]) for number in sorted(numbers))

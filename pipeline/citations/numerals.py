@@ -40,14 +40,16 @@ def _any_word(low: int, high: int) -> str:
 
 _SMALL = rf"(?:(?:{_any_word(20, 90)})(?:[- ](?!second)(?:{_any_word(1, 9)})\b)?|{_any_word(0, 19)})(?:\b|(?=fold))"
 _HUNDREDS = rf"(?:(?:{_SMALL}|a)[- ]hundred\b(?: (?:and )?{_SMALL}(?! hundred))?|{_SMALL})"
+_DIGITS = r"""(?P<digits>\d{1,3}(?:(?:,\d\d)*(?:,\d{3})+|(?:[ ]\d{3})+)(?:\.\d+)?(?!\d)
+      | \d+,\d\d?(?![\d,]) | \d+(?:\.\d+)* | (?<![\w.])\.\d+)
+    (?:[ -]?(?P<scale>hundred|thousand|lakh|crore|[mb]illion|trillion|[mbt]n)s?\b|(?P<letter>[kmb])\b)?"""
+_IN_DIGITS = re.compile(rf"(?=[\d.]){_DIGITS}", re.VERBOSE | re.IGNORECASE)
 _NUMERAL = re.compile(
     rf"""(?P<han>(?:百分之)[〇零一二两三四五六七八九十百]+
           | \d{{1,9}}(?:[.,]\d+)?[百千万萬億亿兆]+(?:\d{{1,4}}[百千万萬億亿]*){{0,3}}
           | [一二两三四五六七八九十百千][〇零一二两三四五六七八九十百千万萬億亿兆]{{0,20}}
             (?=[年人件円元倍名社个家%割]|パーセント|ドル|美元))
-      | (?P<digits>\d{{1,3}}(?:(?:,\d\d)*(?:,\d{{3}})+|(?:[ ]\d{{3}})+)(?:\.\d+)?(?!\d)
-          | \d+,\d\d?(?![\d,]) | \d+(?:\.\d+)* | (?<![\w.])\.\d+)
-        (?:[ -]?(?P<scale>hundred|thousand|lakh|crore|[mb]illion|trillion|[mbt]n)s?\b|(?P<letter>[kmb])\b)?
+      | {_DIGITS}
       | \b(?P<above>a|{_any_word(1, 9)})[- ](?P<below>quarter|{_any_word(3, 10)})(?<=th|rd|er)s?\b
     """
     + "|(?-x:"
@@ -57,15 +59,12 @@ _NUMERAL = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _NUMBER_WORDS = {word + plural for word in (*_WORDS, *SCALES, "half", "quarter") for plural in ("", "s")}
-_HINT = re.compile(r"\d|fold", re.IGNORECASE)
+_HAN = re.compile("[\u3007-\u9fff]")
 _GROUPED_BY_DOTS = re.compile(r"[1-9]\d{0,2}(?:\.\d{3})+")
 
 
 def find_numerals(text: str) -> Iterator[Numeral]:
-    # Most sentences have no number, and the pattern is slow to find that out.
-    if text.isascii() and _NUMBER_WORDS.isdisjoint(re.findall("[a-z]+", text.lower())) and not _HINT.search(text):
-        return
-    for match in _NUMERAL.finditer(text):
+    for match in (_NUMERAL if _may_spell_one_out(text) else _IN_DIGITS).finditer(text):
         if match["digits"]:
             yield _from_digits(match)
         elif match["han"]:
@@ -74,6 +73,12 @@ def find_numerals(text: str) -> Iterator[Numeral]:
             yield _from_words(match)
         else:
             yield _from_fraction(match)
+
+
+def _may_spell_one_out(text: str) -> bool:
+    """Most sentences do not, and the whole pattern is slow to find that out."""
+    lowered = text.casefold()
+    return "fold" in lowered or not _NUMBER_WORDS.isdisjoint(re.findall("[a-z]+", lowered)) or bool(_HAN.search(text))
 
 
 def _from_digits(match: re.Match[str]) -> Numeral:

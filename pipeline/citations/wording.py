@@ -1,4 +1,4 @@
-"""JudgeVerdict given words in a text, whatever the case, quote marks, dashes and white space."""
+"""Finding given words in a text, whatever the case, quote marks, dashes and white space."""
 
 import re
 from bisect import bisect_right

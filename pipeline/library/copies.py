@@ -17,6 +17,10 @@ def is_copy(text: str, others: Iterable[str]) -> bool:
     return any(_mostly_overlap(_sketch(text), _sketch(other)) for other in others)
 
 
+def prepare_to_compare(text: str) -> None:
+    _sketch(text)
+
+
 def count_distinct(texts: Iterable[str]) -> int:
     distinct: list[str] = []
     for text in texts:

@@ -1,10 +1,13 @@
 """The parts of the sources that a writer should read."""
 
+import heapq
 import re
 import threading
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import zip_longest
+from operator import itemgetter
 from typing import NamedTuple
 
 from memory.ranking import Index, best_first, scores_across
@@ -31,7 +34,10 @@ class _Passage:
     text: str
     words: int
     heading: str
-    fingerprint: int
+
+    @cached_property
+    def fingerprint(self) -> int:
+        return hash(tuple(re.findall(r"\w+", fold(self.text))))
 
 
 _preparing = threading.Lock()
@@ -51,11 +57,15 @@ def choose_passages(
     size = next((size for size in _SIZES if size <= share), _SIZES[-1]) if broad else _FOR_FACTS
     selection = _Selection(words)
     prepared = {source: _prepare(text, size) for source, text in texts.items()}
-    selection.take_in_turns(_fairly_ordered(_matches(prepared, query)) for query in queries)
+    selection.take_in_turns(_matches(prepared, query, selection.has_room_for) for query in queries)
     selection.take_in_turns([_openings(prepared)])
     chosen = sorted(selection.taken.values(), key=lambda found: found[1].start)
     by_source = {source: [passage.text for owner, passage in chosen if owner == source] for source in texts}
     return {source: passages for source, passages in by_source.items() if passages}
+
+
+def prepare_for_planning(text: str) -> None:
+    _prepare(text, _SIZES[0])
 
 
 def prepare_for_facts(text: str) -> None:
@@ -72,7 +82,7 @@ class _Selection:
         spent = {iter(queue): 0 for queue in queues}
         while spent:
             queue = min(spent, key=spent.__getitem__)
-            found = next((found for found in queue if self._has_room_for(found[1])), None)
+            found = next((found for found in queue if self.has_room_for(found[1]) and found[1].fingerprint not in self.taken), None)
             if found is None:
                 del spent[queue]
                 continue
@@ -80,28 +90,23 @@ class _Selection:
             self.words_left -= found[1].words
             spent[queue] += found[1].words
 
-    def _has_room_for(self, passage: _Passage) -> bool:
-        return passage.words <= self.words_left and passage.fingerprint not in self.taken
+    def has_room_for(self, passage: _Passage) -> bool:
+        return passage.words <= self.words_left
 
 
-def _matches(prepared: Mapping[str, _Prepared], query: str) -> list[list[tuple[float, _Found]]]:
-    """For each source, its matching passages with their scores, best first."""
-    all_scores = scores_across([index for _, index in prepared.values()], terms(query))
-    return [
-        [(scores[position], (source, passages[position])) for position in best_first(scores)]
-        for (source, (passages, _)), scores in zip(prepared.items(), all_scores, strict=True)
-    ]
-
-
-def _fairly_ordered(by_source: list[list[tuple[float, _Found]]]) -> list[_Found]:
+def _matches(prepared: Mapping[str, _Prepared], query: str, fits: Callable[[_Passage], bool]) -> Iterator[_Found]:
     """The best of each relevant source comes first; after that a source counts for less the more it has given."""
-    relevant = _RELEVANT_SHARE_OF_BEST * max((matches[0][0] for matches in by_source if matches), default=0)
-    keyed = [
-        ((rank > 0 or score < relevant, -score / (1 + rank) ** 0.5), found)
-        for matches in by_source
-        for rank, (score, found) in enumerate(matches)
-    ]
-    return [found for _, found in sorted(keyed, key=lambda pair: pair[0])]
+    all_scores = scores_across([index for _, index in prepared.values()], terms(query))
+    relevant = _RELEVANT_SHARE_OF_BEST * max((max(scores.values()) for scores in all_scores if scores), default=0)
+
+    def in_order(source: str, scores: dict[int, float]) -> Iterator[tuple[tuple[bool, float], _Found]]:
+        passages = prepared[source][0]
+        for rank, position in enumerate(best_first(scores)):
+            if fits(passage := passages[position]):
+                score = scores[position]
+                yield (rank > 0 or score < relevant, -score / (1 + rank) ** 0.5), (source, passage)
+
+    return map(itemgetter(1), heapq.merge(*map(in_order, prepared, all_scores), key=itemgetter(0)))
 
 
 def _openings(prepared: Mapping[str, _Prepared]) -> Iterator[_Found]:
@@ -126,8 +131,7 @@ def _passages(text: str, size: int) -> Iterator[_Passage]:
     for group in _under_their_headings(_pieces(text, size), size):
         heading = next((text[piece.start : piece.end] for piece in reversed(group) if piece.is_heading), heading)
         verbatim = text[group[0].start : group[-1].end]
-        fingerprint = hash(tuple(re.findall(r"\w+", fold(verbatim))))
-        yield _Passage(group[0].start, verbatim, sum(piece.words for piece in group), heading, fingerprint)
+        yield _Passage(group[0].start, verbatim, sum(piece.words for piece in group), heading)
 
 
 def _under_their_headings(pieces: Iterable[_Piece], size: int) -> Iterator[list[_Piece]]:

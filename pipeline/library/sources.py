@@ -1,10 +1,12 @@
 """Keeps what was read as snapshots, and gives each its id in a project."""
 
 import hashlib
+from collections.abc import Sequence
 from typing import TypedDict
 
-from django.db.models import Max
+from django.db.models import QuerySet
 
+from memory.prepared import prepared
 from pipeline.models import Project, Snapshot, Source
 from pipeline.models.connections import in_transaction
 from pipeline.web.documents import Document
@@ -24,15 +26,26 @@ def keep(document: Document) -> Snapshot:
 
 
 @in_transaction
-def add_source(project_id: int, snapshot_id: int, *, url: str = "", requested_url: str = "", public: bool) -> Source:
+def add_sources(project_id: int, wanted: Sequence[KeptSource]) -> list[Source]:
     """Adding a snapshot again gives the source that it already is, so a replayed stage gets the same ids."""
     project = Project.objects.select_for_update(no_key=True).get(pk=project_id)
-    number = (project.sources.aggregate(last=Max("number"))["last"] or 0) + 1
-    details = {"number": number, "url": url, "requested_url": requested_url, "public": public}
-    source = project.sources.get_or_create(snapshot_id=snapshot_id, defaults=details)[0]
-    return project.sources.select_related("snapshot").get(pk=source.pk)
+    numbers = dict(project.sources.values_list("snapshot", "number"))
+    last, new = max(numbers.values(), default=0), []
+    for each in wanted:
+        if each["snapshot_id"] not in numbers:
+            numbers[each["snapshot_id"]] = last = last + 1
+            new.append(Source(project=project, number=last, **each))
+    Source.objects.bulk_create(new)
+    held = project.sources.filter(snapshot__in=[each["snapshot_id"] for each in wanted]).select_related("snapshot")
+    by_snapshot = {source.snapshot_id: source for source in held}
+    return [by_snapshot[each["snapshot_id"]] for each in wanted]
 
 
 @in_transaction
 def read_snapshot(snapshot_id: int) -> Snapshot:
-    return Snapshot.objects.get(pk=snapshot_id)
+    return _snapshot(snapshot_id)[0]
+
+
+@prepared
+def _snapshot(snapshot_id: int) -> QuerySet[Snapshot]:
+    return Snapshot.objects.filter(pk=snapshot_id)

@@ -21,6 +21,10 @@ class Snapshot(Record):
     def __str__(self) -> str:
         return self.title
 
+    @property
+    def readable_text(self) -> str:
+        return self.main_text or self.text
+
 
 class SourceQuerySet(models.QuerySet["Source"]):
     def without_texts(self) -> Self:
@@ -57,4 +61,4 @@ class Source(models.Model):
 
     @property
     def readable_text(self) -> str:
-        return self.snapshot.main_text or self.snapshot.text
+        return self.snapshot.readable_text

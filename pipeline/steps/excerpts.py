@@ -4,13 +4,11 @@ from collections.abc import Callable, Collection, Sequence
 from itertools import count
 
 from pipeline.agents.briefing import Excerpt
-from pipeline.citations.stored import as_text
-from pipeline.library.passages import choose_passages, prepare_for_facts
+from pipeline.library.passages import choose_passages
 from pipeline.llm.errors import TooLarge
 from pipeline.models import Source
 
 FEWEST_WORDS = 200
-MOST_READ_AHEAD = 50  # The audit's cache holds no more.
 
 
 def excerpts(sources: Sequence[Source], queries: Sequence[str], words: int, *, broad: bool = True) -> list[Excerpt]:
@@ -51,14 +49,6 @@ def joined(first: Sequence[Excerpt], second: Sequence[Excerpt]) -> list[Excerpt]
         held = merged[each.source.number].passages if each.source.number in merged else ()
         merged[each.source.number] = Excerpt(each.source, [*held, *each.passages])
     return [merged[number] for number in sorted(merged)]
-
-
-def read_ahead(sources: Sequence[Source]) -> None:
-    """Index the sources for the writers and the audit, while there is nothing to do but wait for a model."""
-    for source in sources[:MOST_READ_AHEAD]:
-        prepare_for_facts(source.readable_text)
-    for source in sources[:MOST_READ_AHEAD]:
-        as_text(source).snapshot.read_ahead()
 
 
 def fitted[Result](ask: Callable[[int], Result], sources: Sequence[Source], words: int) -> tuple[Result, int]:

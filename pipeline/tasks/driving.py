@@ -1,4 +1,3 @@
-import gc
 import os
 import socket
 import sys
@@ -9,12 +8,12 @@ from filelock import FileLock, Timeout
 
 from pipeline.agents.services import Services
 from pipeline.engine.driver import Driver, any_run_under_way
-from pipeline.heap import give_back_memory
+from pipeline.heap import collect_seldom, give_back_memory
 
 
 def drive() -> None:
     """Safe to deliver twice. One worker of a cluster drives every run, which leaves the others free."""
-    gc.set_threshold(10_000, 10, 10)  # By default it would look through hundreds of runs' objects all the time.
+    collect_seldom()
     sys.setswitchinterval(0.02)  # Long enough to finish reading a reply, so that hundreds are not half read at once.
     only_driver = FileLock(
         settings.WORKSPACE / "locks" / f"driver-{socket.gethostname()}-{os.getppid()}.lock", timeout=0

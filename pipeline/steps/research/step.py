@@ -11,6 +11,7 @@ from pipeline.agents.web import Search
 from pipeline.errors import PensieveError
 from pipeline.library.copies import count_distinct
 from pipeline.models import Project, Source
+from pipeline.steps.ahead import index_for_the_plan
 from pipeline.steps.assignment import QUERIES, TOPIC, Assignment, Outcome
 from pipeline.steps.excerpts import excerpts, fitted
 from pipeline.steps.research.gathering import Haul, gather
@@ -81,6 +82,7 @@ def _plan_queries(assignment: Assignment) -> tuple[list[str], str]:
         task = Task("queries", briefing, Queries.model_json_schema(), max_tokens=4000)
         return Queries(**assignment.ask(task).data)
 
+    index_for_the_plan(assignment)
     planned, _ = fitted(ask, assignment.sources, GLIMPSE_WORDS)
     queries = dict.fromkeys(" ".join(query.split()) for query in planned.queries if query.strip())
     return list(queries), planned.language.lower()[:2] if planned.language.isalpha() else "en"

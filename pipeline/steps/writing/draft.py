@@ -11,19 +11,19 @@ from pipeline.agents.briefing import Briefing, Excerpt
 from pipeline.flows.routing import Halt
 from pipeline.llm.messages import OnText
 from pipeline.models import Artifact
+from pipeline.steps.ahead import choose_for_the_audit, index_for_the_writers
 from pipeline.steps.assignment import Assignment, NeedsEditor, Outcome
-from pipeline.steps.excerpts import beyond, by_number, excerpts, fitted, joined, numbered, read_ahead
+from pipeline.steps.excerpts import beyond, by_number, excerpts, fitted, joined, numbered
 from pipeline.steps.live_text import LiveText
 from pipeline.steps.paragraphs import check_readable
 from pipeline.steps.schemas import ArticlePlan, PlannedSection, SeamEdits
 from pipeline.steps.writing.editing import Edited, edit, tidied
 from pipeline.steps.writing.revise import revise, revise_by_sections, revised, written
-from pipeline.threads import in_background, side_by_side
+from pipeline.threads import side_by_side
 from pipeline.wording import counted
 from publishing.markdown import parse, split_title, without_block
 
 PLAN = "plan.json"
-SECONDS_TO_SEND = 0.3  # Work in the background would hold up a request that is on its way out.
 MOST_SHARES = 8  # Sections divide the evidence between them, but none gets less than an eighth.
 
 
@@ -80,8 +80,7 @@ def _briefing(assignment: Assignment, evidence: Sequence[Excerpt], plan: Article
 
 def _plan(assignment: Assignment, words: int) -> ArticlePlan:
     briefing = _briefing(assignment, numbered(_evidence(assignment, words)))
-    if not assignment.offline:
-        in_background(lambda: read_ahead(assignment.sources), after=SECONDS_TO_SEND)
+    index_for_the_writers(assignment)
     return ArticlePlan(
         **assignment.ask(Task("plan", briefing, ArticlePlan.model_json_schema(), hints=assignment.flow.values)).data
     )
@@ -136,6 +135,7 @@ def _write_sections(assignment: Assignment, plan: ArticlePlan, planned_from: Seq
     if len(plan.sections) == 1:
         return text
     assignment.report("Reading the whole", text)
+    choose_for_the_audit(assignment, text)
     return edit(assignment, "seams", text, assignment.briefing(), schema=SeamEdits.model_json_schema()).text
 
 

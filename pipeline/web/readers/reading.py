@@ -30,7 +30,8 @@ class Reading:
 
 
 def one_line(text: str) -> str:
-    spelled_out = _LIGATURE.sub(lambda match: unicodedata.normalize("NFKC", match[0]), _UNSEEN.sub("", text))
+    seen = text if text.isprintable() else _UNSEEN.sub("", text)
+    spelled_out = _LIGATURE.sub(lambda match: unicodedata.normalize("NFKC", match[0]), seen)
     return " ".join(unicodedata.normalize("NFC", spelled_out).split())
 
 
