@@ -1,5 +1,6 @@
 """The bases of what is passed between the parts of the pipeline, and never changed on the way."""
 
+from functools import cache
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict
@@ -19,3 +20,9 @@ class StrictValue(Value):
     """For what a person or a model wrote, in which an unknown key is a mistake."""
 
     model_config = ConfigDict(extra="forbid", json_schema_extra=_without_field_titles)
+
+    @classmethod
+    @cache
+    def answer_schema(cls) -> dict[str, Any]:
+        """Shared, so it must not be changed."""
+        return cls.model_json_schema()

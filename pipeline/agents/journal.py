@@ -15,7 +15,8 @@ from pipeline.llm.messages import Json, Usage
 from pipeline.models import Call, Stage
 from pipeline.models.calls import TOKEN_FIELDS
 from pipeline.models.connections import in_transaction
-from pipeline.models.texts import Text, packed
+from pipeline.models.texts import keep_texts, packed
+from pipeline.models.writing import insert
 
 
 def finished_call(reply: Json, usage: Usage | None = None, cost_usd: float | None = 0, error: str = "") -> Call:
@@ -83,10 +84,9 @@ def _store(call: Call, request: Json, started: float, **details: object) -> Call
 
 
 @in_transaction
-def _save(call: Call, texts: list[Text]) -> None:
-    Text.objects.bulk_create(texts, ignore_conflicts=True)
-    call.pk, call._state.adding = None, True  # An outage may have undone an earlier try.
-    call.save()
+def _save(call: Call, texts: dict[str, str]) -> None:
+    keep_texts(texts)
+    insert(call)
     if call.tokens or call.cost_usd:
         with connection.cursor() as cursor:  # The ORM takes longer to write this than to store the call.
             cursor.execute(

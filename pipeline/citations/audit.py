@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from pipeline.citations.addresses import comparable, leads_off_the_web
 from pipeline.citations.borrowing import find_borrowings
@@ -16,6 +17,8 @@ from pipeline.citations.verdicts import Audit, CheckedClaim
 from pipeline.threads import meanwhile
 
 __all__ = ["Answer", "Audit", "CheckedClaim", "Judge", "Question", "SourceText", "audit", "rehearse"]
+
+_numbered = lru_cache(maxsize=2)(NumberedText)  # Each of a post's labels is audited against the same text.
 
 
 def audit(
@@ -67,7 +70,7 @@ def _without_furniture(pieces: Sequence[Claim], sources: Mapping[str, SourceText
 
 def _own_words(pieces: Sequence[Claim]) -> NumberedText:
     images = [address for piece in pieces if piece.place == "image" for address in piece.cites]
-    return NumberedText("", "\n".join([piece.text for piece in pieces] + images))
+    return _numbered("", "\n".join([piece.text for piece in pieces] + images))
 
 
 def _ask(judge: Judge, questions: Mapping[int, Question]) -> dict[int, Answer]:

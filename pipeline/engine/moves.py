@@ -15,6 +15,7 @@ from pipeline.flows.graph import reachable
 from pipeline.flows.routing import edges_onward
 from pipeline.models import Event, Run, Stage
 from pipeline.models.runs import StageQuerySet
+from pipeline.models.writing import insert, update
 from publishing.models import Publication
 from publishing.provisional import take_back
 
@@ -46,7 +47,7 @@ def queue(run: Run, step: str) -> Stage:
         if visit.status == Stage.Status.QUEUED and not visit.started_at:
             return visit
     last_cycle = max((visit.cycle for visit in visits), default=-1)
-    return run.stages.create(step=step, agent=run.plan.step(step).agent, cycle=last_cycle + 1)
+    return insert(Stage(run=run, step=step, agent=run.plan.step(step).agent, cycle=last_cycle + 1))
 
 
 def send_back(run: Run, stage: Stage, step: str) -> Stage:
@@ -142,13 +143,13 @@ def reject(run: Run, *, by: User | None, reason: str) -> list[Publication]:
 def stop(run: Run, status: Run.Status, *, by: User | None = None, halt: str = "", message: str = "") -> None:
     run.status, run.halt_reason, run.message = status, halt, message
     run.ended_at = timezone.now() if run.has_ended else None
-    run.save(update_fields=["status", "halt_reason", "message", "ended_at"])
+    update(run, "status", "halt_reason", "message", "ended_at")
     let_go(run)
-    announce(run.events.create(kind=Event.Kind(status.value), actor=by, reason=message))
+    announce(insert(Event(run=run, kind=Event.Kind(status.value), actor=by, reason=message)))
 
 
 def let_go(run: Run) -> None:
     """A driver saves only while it holds the lease, so a late reply changes nothing."""
     run.stop_as, run.lease, run.lease_ends = "", None, None
-    run.save(update_fields=["stop_as", "lease", "lease_ends"])
+    update(run, "stop_as", "lease", "lease_ends")
     run.stages.filter(status=Stage.Status.RUNNING).update(status=Stage.Status.QUEUED, live_text="")

@@ -17,9 +17,14 @@ from pipeline.flows.stops import stop_message
 from pipeline.llm.errors import ModelError
 from pipeline.models import Artifact, Event, Review, Run, Stage
 from pipeline.models.runs import StageQuerySet
+from pipeline.models.writing import insert, update
 from pipeline.steps.assignment import Assignment, NeedsEditor, Outcome
 
 NO_ROUTE = "{step} gave a result for which the flow has no next step."
+CHANGED_BY_A_PASS = (
+    *("status", "verdict", "halt_reason", "message", "live_text", "iterations", "errors", "metrics", "feedback"),
+    *("finished_at", "duration"),
+)
 
 
 def save_outcome(run: Run, assignment: Assignment, outcome: Outcome, took: timedelta) -> None:
@@ -40,7 +45,7 @@ def save_outcome(run: Run, assignment: Assignment, outcome: Outcome, took: timed
         _finish(run, stage, assignment, outcome)
     else:
         stage.status = Stage.Status.QUEUED
-        stage.save()
+        update(stage, *CHANGED_BY_A_PASS)
 
 
 def save_failure(run: Run, assignment: Assignment, error: Exception, took: timedelta) -> None:
@@ -63,7 +68,7 @@ def save_failure(run: Run, assignment: Assignment, error: Exception, took: timed
     else:
         stage.status = Stage.Status.FAILED
         stage.halt_reason = Halt.MODEL_ERROR if isinstance(error, ModelError) else Halt.ERROR
-    stage.save()
+    update(stage, *CHANGED_BY_A_PASS)
 
 
 def _locked(run: Run, assignment: Assignment, took: timedelta) -> Stage:
@@ -100,10 +105,10 @@ def _finish(run: Run, stage: Stage, assignment: Assignment, outcome: Outcome) ->
         stage.status, stage.halt_reason = Stage.Status.WAITING, route
         no_route = _said(NO_ROUTE.format(step=title_of(stage.step)), outcome.summary)
         stage.message = stop_message(assignment.step, facts, outcome.summary) if shortfalls else no_route
-    stage.save()
+    update(stage, *CHANGED_BY_A_PASS)
     if judgement := outcome.judgement:
-        Review.objects.create(artifact=assignment.inputs[0], stage=stage, verdict=stage.verdict, **vars(judgement))
-    run.events.create(kind=Event.Kind.STAGE_FINISHED, subject=stage.step, reason=stage.message)
+        insert(Review(artifact=assignment.inputs[0], stage=stage, verdict=stage.verdict, **vars(judgement)))
+    insert(Event(run=run, kind=Event.Kind.STAGE_FINISHED, subject=stage.step, reason=stage.message))
     if outcome.published:
         announce(run.events.create(kind=Event.Kind.PUBLISHED, subject=outcome.published))
     if not isinstance(route, Halt):

@@ -15,6 +15,7 @@ from pipeline.flows.flow import PauseMode
 from pipeline.flows.routing import Halt, is_ready
 from pipeline.models import Run, Stage
 from pipeline.models.runs import StageQuerySet
+from pipeline.models.writing import update
 from pipeline.steps.assignment import Assignment
 
 STARTABLE = (Stage.Status.QUEUED, Stage.Status.RUNNING)  # One that runs and is not in flight lost its driver.
@@ -90,7 +91,7 @@ def _start(run: Run, stage: Stage, lease: UUID, services: Services) -> Assignmen
     stage.message = "Reviewing" if run.plan.step(stage.step).reviews else "Working"
     assignment = assign(run, stage, lease, services)
     stage.started_at = stage.started_at or timezone.now()
-    stage.save(update_fields=["status", "halt_reason", "message", "started_at", "inputs"])
+    update(stage, "status", "halt_reason", "message", "started_at", "inputs")
     return assignment
 
 

@@ -82,7 +82,10 @@ class _Selection:
         spent = {iter(queue): 0 for queue in queues}
         while spent:
             queue = min(spent, key=spent.__getitem__)
-            found = next((found for found in queue if self.has_room_for(found[1]) and found[1].fingerprint not in self.taken), None)
+            found = next(
+                (found for found in queue if self.has_room_for(found[1]) and found[1].fingerprint not in self.taken),
+                None,
+            )
             if found is None:
                 del spent[queue]
                 continue
@@ -92,6 +95,9 @@ class _Selection:
 
     def has_room_for(self, passage: _Passage) -> bool:
         return passage.words <= self.words_left
+
+    def _would_take(self, passage: _Passage) -> bool:
+        return self.has_room_for(passage) and passage.fingerprint not in self.taken
 
 
 def _matches(prepared: Mapping[str, _Prepared], query: str, fits: Callable[[_Passage], bool]) -> Iterator[_Found]:
@@ -106,7 +112,7 @@ def _matches(prepared: Mapping[str, _Prepared], query: str, fits: Callable[[_Pas
                 score = scores[position]
                 yield (rank > 0 or score < relevant, -score / (1 + rank) ** 0.5), (source, passage)
 
-    return map(itemgetter(1), heapq.merge(*map(in_order, prepared, all_scores), key=itemgetter(0)))
+    return map(itemgetter(1), heapq.merge(*map(in_order, prepared, all_scores, strict=True), key=itemgetter(0)))
 
 
 def _openings(prepared: Mapping[str, _Prepared]) -> Iterator[_Found]:

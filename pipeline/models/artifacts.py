@@ -7,6 +7,7 @@ from django.db.models import Exists, OuterRef, Q
 from memory.prepared import prepared_values
 from pipeline.models.base import Record
 from pipeline.models.runs import Project, Stage
+from pipeline.models.writing import insert
 
 
 class ArtifactQuerySet(models.QuerySet["Artifact"]):
@@ -20,7 +21,7 @@ class ArtifactQuerySet(models.QuerySet["Artifact"]):
     def add_version(self, project_id: int, name: str, text: str, **maker: Any) -> Artifact:
         latest = max((version for (version,) in _last_version(project_id, name)), default=0)
         text = text.replace("\0", "")  # PostgreSQL cannot store it, and no reader can see it.
-        return self.create(project_id=project_id, name=name, version=latest + 1, text=text, **maker)
+        return insert(Artifact(project_id=project_id, name=name, version=latest + 1, text=text, **maker))
 
 
 class Artifact(Record):

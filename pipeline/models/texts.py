@@ -3,12 +3,13 @@
 import hashlib
 import json
 import re
+from itertools import pairwise
 from typing import Any
 
-from django.db import models
+from django.db import connection, models
 
 SHORTEST = 500
-_PART = re.compile(r"(?m)^(?=<(?:S\d+|artifact|feedback)\b)")
+_BEFORE_A_PART = re.compile(r"\n(?=<(?:S\d+|artifact|feedback)\b)")
 _POINTER = "$texts"
 
 
@@ -20,8 +21,8 @@ class Text(models.Model):
         return self.digest
 
 
-def packed(request: Any) -> tuple[str, list[Text]]:
-    """The request as JSON without its long strings, and the rows that hold those."""
+def packed(request: Any) -> tuple[str, dict[str, str]]:
+    """The request as JSON without its long strings, and those by their digests."""
     texts: dict[str, str] = {}
 
     def pack(value: Any) -> Any:
@@ -31,14 +32,19 @@ def packed(request: Any) -> tuple[str, list[Text]]:
             return [pack(each) for each in value]
         if not isinstance(value, str) or len(value) < SHORTEST:
             return value
-        parts = [json.dumps(part, ensure_ascii=False) for part in _PART.split(value)]
+        cuts = [0, *(line_end.end() for line_end in _BEFORE_A_PART.finditer(value)), len(value)]
+        parts = [json.dumps(value[start:end], ensure_ascii=False) for start, end in pairwise(cuts)]
         digests = [hashlib.sha256(part.encode()).hexdigest()[:32] for part in parts]
         texts.update(zip(digests, parts, strict=True))
         return {_POINTER: digests}
 
-    pointing = json.dumps(pack(request), ensure_ascii=False)
-    # In one order, so that two writers cannot each wait for a row that the other holds.
-    return pointing, [Text(digest=digest, json=texts[digest]) for digest in sorted(texts)]
+    return json.dumps(pack(request), ensure_ascii=False), texts
+
+
+def keep_texts(texts: dict[str, str]) -> None:
+    rows = sorted(texts.items())  # In one order, so that two writers cannot each wait for a row that the other holds.
+    with connection.cursor() as cursor:
+        cursor.executemany("INSERT INTO pipeline_text (digest, json) VALUES (%s, %s) ON CONFLICT DO NOTHING", rows)
 
 
 def unpacked(request: str) -> Any:

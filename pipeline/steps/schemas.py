@@ -64,7 +64,7 @@ def asks_for_text(schema: Json | None) -> bool:
 
 def with_edits(schema: Json) -> Json:
     """The same fields, with edits in place of the whole text."""
-    edits = Edits.model_json_schema()
+    edits = Edits.answer_schema()
     return schema | {
         "$defs": schema.get("$defs", {}) | edits["$defs"],
         "properties": edits["properties"] | {name: each for name, each in schema["properties"].items() if name != TEXT},

@@ -75,5 +75,5 @@ def _ask[Answer: StrictValue](
     assignment: Assignment, name: str, briefing: Briefing, shape: type[Answer], max_tokens: int = 4000
 ) -> Answer:
     prompt = (Path(__file__).parent / f"{name}.md").read_text(encoding="utf-8").strip()
-    task = Task(name, briefing, shape.model_json_schema(), max_tokens=max_tokens)
+    task = Task(name, briefing, shape.answer_schema(), max_tokens=max_tokens)
     return shape.model_validate(assignment.agent.ask(task, prompt).data)

@@ -79,7 +79,7 @@ def _plan_queries(assignment: Assignment) -> tuple[list[str], str]:
         shown = _glimpse(assignment, words)
         known = artifacts | _research_so_far(assignment, shown)
         briefing = assignment.briefing(excerpts=shown, artifacts=known, instruction=instruction, recurs=has_rounds)
-        task = Task("queries", briefing, Queries.model_json_schema(), max_tokens=4000)
+        task = Task("queries", briefing, Queries.answer_schema(), max_tokens=4000)
         return Queries(**assignment.ask(task).data)
 
     index_for_the_plan(assignment)

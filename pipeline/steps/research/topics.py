@@ -17,7 +17,7 @@ def propose_topic(assignment: Assignment) -> TopicProposal:
     assignment.report("Choosing a topic")
     covered = "\n".join(f"- {title}" for title in _covered(assignment.project_id, assignment.offline))
     briefing = assignment.briefing(artifacts={"program": assignment.program.priorities, "already covered": covered})
-    return TopicProposal(**assignment.ask(Task("propose", briefing, TopicProposal.model_json_schema())).data)
+    return TopicProposal(**assignment.ask(Task("propose", briefing, TopicProposal.answer_schema())).data)
 
 
 @in_transaction

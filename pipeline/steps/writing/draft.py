@@ -82,7 +82,7 @@ def _plan(assignment: Assignment, words: int) -> ArticlePlan:
     briefing = _briefing(assignment, numbered(_evidence(assignment, words)))
     index_for_the_writers(assignment)
     return ArticlePlan(
-        **assignment.ask(Task("plan", briefing, ArticlePlan.model_json_schema(), hints=assignment.flow.values)).data
+        **assignment.ask(Task("plan", briefing, ArticlePlan.answer_schema(), hints=assignment.flow.values)).data
     )
 
 
@@ -136,7 +136,7 @@ def _write_sections(assignment: Assignment, plan: ArticlePlan, planned_from: Seq
         return text
     assignment.report("Reading the whole", text)
     choose_for_the_audit(assignment, text)
-    return edit(assignment, "seams", text, assignment.briefing(), schema=SeamEdits.model_json_schema()).text
+    return edit(assignment, "seams", text, assignment.briefing(), schema=SeamEdits.answer_schema()).text
 
 
 def _prose(assignment: Assignment, name: str, briefing: Briefing, on_text: OnText) -> str:

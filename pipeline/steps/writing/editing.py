@@ -81,7 +81,7 @@ class EditableText:
             briefing, artifacts=briefing.artifacts | self._shown, instruction=" ".join(filter(None, told))
         )
         hints = {**self._assignment.flow.values, "words": self._words, "paragraphs": len(self.paragraphs)}
-        task = Task(self._task, briefing, schema or Edits.model_json_schema(), check, tools, 16_000, hints=hints)
+        task = Task(self._task, briefing, schema or Edits.answer_schema(), check, tools, 16_000, hints=hints)
         return self._assignment.ask(task, self._prompt).data
 
     def allowed(self, data: Any, own: Container[int] | None = None) -> list[Edit]:
