@@ -17,6 +17,7 @@ LETTER = rf"(?:[^\W_{UNSPACED}]|[\u0900-\u0963\u0971-\u0dff])"
 _CHARACTERS_PER_WORD = ((re.compile(f"[{CJK}]"), 2), (re.compile(f"[{SOUTHEAST_ASIAN}]"), 5))
 _UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
 _SPACED_WORD = re.compile(rf"[^\W_{UNSPACED}][^\s—–{UNSPACED}]*")
+_PLAIN_WORD = re.compile(r"[A-Za-z0-9]\S*")  # The same for ASCII, and quicker.
 _TOKEN = re.compile(rf"[{UNSPACED}]+|\d+(?:[.,]\d+)+|{LETTER}+")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _HIRAGANA = re.compile("[\u3041-\u309f]+")
@@ -40,9 +41,9 @@ _per_thread = threading.local()
 
 def count_words(text: str) -> int:
     """Two Chinese or Japanese characters count as one word, about what they come to in translation."""
-    spaced = len(_SPACED_WORD.findall(text))
     if text.isascii():
-        return spaced
+        return len(_PLAIN_WORD.findall(text))
+    spaced = len(_SPACED_WORD.findall(text))
     return spaced + sum(math.ceil(len(script.findall(text)) / size) for script, size in _CHARACTERS_PER_WORD)
 
 

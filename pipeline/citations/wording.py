@@ -84,7 +84,7 @@ def _readings(quotation: str) -> Iterator[list[str]]:
 
 
 def _spell(text: str) -> str:
-    return "".join(f" {word}" for word in words_of(text))
+    return " ".join(["", *words_of(text)])
 
 
 def _reverses_the_sense(omitted: list[str]) -> bool:

@@ -23,9 +23,13 @@ def prepare_to_compare(text: str) -> None:
 
 def count_distinct(texts: Iterable[str]) -> int:
     distinct: list[str] = []
+    seen: set[int] = set()
     for text in texts:
-        if not is_copy(text, distinct):
+        sketch = _sketch(text)
+        is_new = len(sketch & seen) < COPY_OVERLAP * len(sketch)  # To all of them together, and so to each.
+        if is_new or not is_copy(text, distinct):
             distinct.append(text)
+            seen |= sketch
     return len(distinct)
 
 

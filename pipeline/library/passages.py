@@ -56,7 +56,7 @@ def choose_passages(
     share = words / max(len(queries), len(texts), 1)
     size = next((size for size in _SIZES if size <= share), _SIZES[-1]) if broad else _FOR_FACTS
     selection = _Selection(words)
-    prepared = {source: _prepare(text, size) for source, text in texts.items()}
+    prepared = dict(zip(texts, _prepare(tuple(texts.values()), size), strict=True))
     selection.take_in_turns(_matches(prepared, query, selection.has_room_for) for query in queries)
     selection.take_in_turns([_openings(prepared)])
     chosen = sorted(selection.taken.values(), key=lambda found: found[1].start)
@@ -64,12 +64,12 @@ def choose_passages(
     return {source: passages for source, passages in by_source.items() if passages}
 
 
-def prepare_for_planning(text: str) -> None:
-    _prepare(text, _SIZES[0])
+def prepare_for_planning(texts: Iterable[str]) -> None:
+    _prepare(tuple(texts), _SIZES[0])
 
 
-def prepare_for_facts(text: str) -> None:
-    _prepare(text, _FOR_FACTS)
+def prepare_for_facts(texts: Iterable[str]) -> None:
+    _prepare(tuple(texts), _FOR_FACTS)
 
 
 class _Selection:
@@ -120,9 +120,14 @@ def _openings(prepared: Mapping[str, _Prepared]) -> Iterator[_Found]:
         yield from ((source, passage) for source, passage in zip(prepared, row, strict=True) if passage)
 
 
-def _prepare(text: str, size: int) -> _Prepared:
-    with _preparing:  # Sections are written side by side, and each would otherwise index every source for itself.
-        return _indexed(text, size)
+@cached_while_busy(2)
+def _prepare(texts: tuple[str, ...], size: int) -> Sequence[_Prepared]:
+    """Held together too, since one project may have more sources than the cache of single ones has room for."""
+    prepared = []
+    for text in texts:
+        with _preparing:  # Sections are written side by side, and each would otherwise index every source for itself.
+            prepared.append(_indexed(text, size))
+    return prepared
 
 
 @cached_while_busy(256)

@@ -15,18 +15,13 @@ MOST_SOURCES = 50  # The audit's cache holds no more.
 
 
 def index_for_the_plan(assignment: Assignment) -> None:
-    def index(sources: Sequence[Source]) -> None:
-        for source in sources:
-            prepare_for_planning(source.readable_text)
-
-    _ahead_of("draft", assignment, index)
+    _ahead_of("draft", assignment, lambda sources: prepare_for_planning(each.readable_text for each in sources))
 
 
 def index_for_the_writers(assignment: Assignment) -> None:
     def index(sources: Sequence[Source]) -> None:
-        for source in sources:
-            prepare_for_facts(source.readable_text)
-        for source in sources:
+        prepare_for_facts(source.readable_text for source in sources)
+        for source in sources[:MOST_SOURCES]:
             as_text(source).snapshot.read_ahead()
 
     _ahead_of("draft", assignment, index)
@@ -34,7 +29,7 @@ def index_for_the_writers(assignment: Assignment) -> None:
 
 def choose_for_the_audit(assignment: Assignment, text: str) -> None:
     def choose(sources: Sequence[Source]) -> None:
-        rehearse(text, {source.cite_id: as_text(source) for source in sources}, math=settings.SITE.math)
+        rehearse(text, {source.cite_id: as_text(source) for source in sources[:MOST_SOURCES]}, math=settings.SITE.math)
 
     _ahead_of("audit", assignment, choose)
 
@@ -42,4 +37,4 @@ def choose_for_the_audit(assignment: Assignment, text: str) -> None:
 def _ahead_of(kind: str, assignment: Assignment, work: Callable[[Sequence[Source]], None]) -> None:
     is_needed = any(step.kind == kind and step.enabled for step in assignment.flow.steps)
     if is_needed and assignment.sources and not assignment.offline:
-        meanwhile(lambda: work(assignment.sources[:MOST_SOURCES]))
+        meanwhile(lambda: work(assignment.sources))

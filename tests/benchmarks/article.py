@@ -55,7 +55,7 @@ def measure(*options, speedup=1, search="searxng", hard=False, seed=0, verbose=F
         end = index.stat().st_mtime if run["publication"] else time.time()
         size = sum(file.stat().st_size for file in shell.home.glob("pensieve.sqlite3*"))
     if verbose:
-        describe(model.calls, start, speedup)
+        describe(model.calls, start, clock)
     own = end - start - clock.waited(end)
     tokens = {name: sum(call[key] for call in model.calls) for name, (key, _) in TOKENS.items()}
     last = {stage["step"]: stage["metrics"] for stage in run["stages"]}
@@ -80,11 +80,15 @@ def measure(*options, speedup=1, search="searxng", hard=False, seed=0, verbose=F
     }
 
 
-def describe(calls, start, speedup):
-    print(f"{'task':<20}{'calls':>6}{'from s':>8}{'longest s':>10}" + "".join(f"{name[:-7]:>12}" for name in TOKENS))
+def describe(calls, start, clock):
+    """A task's hand-off is from the last reply or page before it to its first request."""
+    heads = f"{'task':<20}{'calls':>6}{'from s':>8}{'longest s':>10}{'hand-off ms':>13}"
+    print(heads + "".join(f"{name[:-7]:>12}" for name in TOKENS))
     for role, group in groupby(calls, lambda call: role_of(call["asked"])):
         each = list(group)
-        times = f"{(each[0]['start'] - start) * speedup:>8.1f}{max(call['seconds'] for call in each):>10.1f}"
+        asked, longest = min(call["start"] for call in each), max(call["seconds"] for call in each)
+        ready = max((end for begun, end in clock.waits if begun < asked), default=start)
+        times = f"{(asked - start) * clock.speedup:>8.1f}{longest:>10.1f}{1000 * (asked - ready):>13.0f}"
         counts = "".join(f"{sum(call[key] for call in each):>12,}" for key, _ in TOKENS.values())
         print(f"{role:<20}{len(each):>6}{times}{counts}")
 

@@ -1,11 +1,12 @@
 import random
+from dataclasses import replace
 
 import pytest
 
-from pipeline.citations.audit import Audit
+from pipeline.citations.audit import Audit, rehearse
 from pipeline.citations.matching import judge_by_wording
 from pipeline.citations.questions import Answer, Reference
-from tests.citations.desk import SOURCES, always, check, passes, source, verdicts
+from tests.citations.desk import REPORT, SOURCES, always, check, passes, source, verdicts
 
 # Enough that the pass rate alone would let one bad sentence through.
 SOUND = "Sales fell 14% in the northern region [S1].\n\n" * 20
@@ -263,3 +264,19 @@ def test_a_year_must_go_with_its_own_month_or_name():
     assert verdict("He was chosen in April 2014 for the 2016 Olympics") == "supported"
     assert verdict("He went to Baku in 2015") == "supported"
     assert verdict("He was chosen in April 2015") == verdict("He went to the 2015 Olympics") == "unsupported"
+
+
+def test_a_rehearsal_on_an_earlier_draft_changes_no_question():
+    def questions(markdown, padding, rehearsed=""):
+        asked = []
+        filler = "".join(f"\nSales in district {number} were steady all year." for number in range(200))
+        sources = {"S1": replace(source(REPORT + filler + padding), digest="same")}
+        rehearse(rehearsed, sources, math=False)
+        check(markdown, lambda given: asked.extend(given) or always("supported")(given), sources)
+        return asked
+
+    earlier = "District 150 was watched. Sales were steady [S1].\n\nSales fell 14% [S1]."
+    later = earlier.replace("150", "170")
+
+    assert questions(later, "\n", rehearsed=earlier) == questions(later, "\n\n")
+    assert questions(later, "\n")[1].excerpts != questions(earlier, "\n")[1].excerpts

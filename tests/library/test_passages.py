@@ -1,5 +1,6 @@
 import random
 
+from memory.ranking import Index
 from memory.words import count_words
 from pipeline.library.passages import choose_passages
 
@@ -64,3 +65,14 @@ def test_passages_are_verbatim_in_order_and_within_the_budget():
         starts = [text.index(passage) for passage in passages]
         assert starts == sorted(starts)
         assert budget / 2 <= sum(map(count_words, passages)) <= budget
+
+
+def test_more_sources_than_the_cache_holds_are_still_indexed_once(monkeypatch):
+    built = []
+    monkeypatch.setattr("pipeline.library.passages.Index", lambda documents: built.append(1) or Index(documents))
+    texts = {f"S{number}": f"Heron {number} stands in the shallows." for number in range(300)}
+
+    chosen = [choose_passages(texts, [query], words=6, broad=False) for query in ("17", "299")]
+
+    assert [list(each) for each in chosen] == [["S17"], ["S299"]]
+    assert len(built) == 300
