@@ -12,6 +12,8 @@ _ORIGIN = re.compile(r"[^/]*//[^/?]*")
 
 def find_addresses(text: str) -> Iterator[tuple[int, str]]:
     """Each address with its position, less the punctuation of the sentence around it."""
+    if "://" not in text and "www." not in text.lower():  # The pattern is slow to find that out.
+        return
     for match in _ADDRESS.finditer(text):
         address = match[0].rstrip(".,;:!?'*_)")
         unclosed = max(address.count("(") - address.count(")"), 0)
