@@ -62,7 +62,9 @@ def hand_off_ms(calls):
     return round(1000 * statistics.median(gaps))
 
 
-def burst(api, model, processes, count, label):
+def burst(api, model, processes, count, label, *, weigh=False):
+    """Reading a process's memory stalls it, so it is read once only, except in a burst that is there to `weigh` it."""
+
     def start(number):
         api.post("runs", json={"flow": "content-pipeline", "brief": f"Storage, {label} {number}"}).raise_for_status()
 
@@ -76,7 +78,7 @@ def burst(api, model, processes, count, label):
         list(pool.map(start, range(count)))
     while completed() < wanted:
         assert time.monotonic() - began < 600, api.get("runs", params={"limit": 1}).text
-        if count > 1 or not peak:  # Reading a process's memory stalls it, which would count as its hand-off.
+        if weigh or not peak:
             peak = max(peak, megabytes(processes))
         time.sleep(0.25)
     seconds, cpu = time.monotonic() - began, cpu_seconds(processes) - cpu
@@ -115,8 +117,10 @@ def main(count=200):
             alone = [burst(api, model, processes, 1, f"alone {turn}") for turn in range(LONE_RUNS)]
             one = {name: statistics.median(each[name] for each in alone) for name in alone[0]}
             many = burst(api, model, processes, count, "among many")
+            del many["pss_mb"]
+            weighed = burst(api, model, processes, count, "weighed", weigh=True)
     ratio = round(many["seconds"] / one["seconds"], 2)
-    print(json.dumps({"first": first, "idle": idle, "one": one, "many": many, "ratio": ratio}))
+    print(json.dumps({"first": first, "idle": idle, "one": one, "many": many, "weighed": weighed, "ratio": ratio}))
 
 
 if __name__ == "__main__":
