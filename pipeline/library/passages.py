@@ -82,10 +82,7 @@ class _Selection:
         spent = {iter(queue): 0 for queue in queues}
         while spent:
             queue = min(spent, key=spent.__getitem__)
-            found = next(
-                (found for found in queue if self.has_room_for(found[1]) and found[1].fingerprint not in self.taken),
-                None,
-            )
+            found = next((found for found in queue if self._would_take(found[1])), None)
             if found is None:
                 del spent[queue]
                 continue
